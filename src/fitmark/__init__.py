@@ -1,0 +1,1 @@
+"""A regression course and the autograder that marks it."""

@@ -1,0 +1,63 @@
+"""What goes into the runner and what comes out: plain data, with no expected value."""
+
+from typing import Any, Literal
+
+import msgspec
+
+
+class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    cell_seconds: float = 30
+    notebook_seconds: float = 300
+    memory_mb: int = 2048
+    processes: int = 32
+    disk_mb: int = 256
+    output_kb: int = 2048
+
+
+class Step(msgspec.Struct, frozen=True):
+    """Run `source`, which may be empty, then take the answers named in `take`."""
+
+    source: str = ""
+    take: tuple[str, ...] = ()
+    """Variables of the notebook, or "module:attribute" for a module that it imported."""
+    test: bool = False
+    """A plain test: its text is kept from the history, and its last value is returned."""
+
+
+class Job(msgspec.Struct, frozen=True):
+    steps: tuple[Step, ...]
+    files: dict[str, bytes]
+    """The working folder, by relative POSIX path."""
+    seed: int = 0
+    limits: Limits = Limits()
+
+
+class Failure(msgspec.Struct, frozen=True):
+    kind: Literal["exception", "time", "memory", "disk", "crash", "input", "not_run"]
+    message: str
+    """One plain sentence for the student, such as "NameError: name 'b1' is not defined"."""
+    exception: str | None = None
+    line: int | None = None
+    """The line of the step's source at which it stopped, from 1."""
+    missing_module: str | None = None
+    missing_file: str | None = None
+    """A path or URL that the cell could not open."""
+
+
+class StepResult(msgspec.Struct, frozen=True):
+    outputs: list[dict[str, Any]] = []
+    """Valid nbformat 4 outputs. Their content is untrusted."""
+    failure: Failure | None = None
+    answers: dict[str, Any] = {}
+    """`fitmark.answers.capture` of each name in `take` that was defined. Untrusted."""
+    value: bool | float | None = None
+    """What a plain test ended on, when that is a truth value or a number."""
+
+
+class Run(msgspec.Struct, frozen=True):
+    steps: list[StepResult] = []
+    """One for each step of the job."""
+    notes: list[str] = []
+    """What the runner did on the student's behalf, such as reading a URL from the data folder."""
+    error: str | None = None
+    """Set when the runner, not the student, failed. Nothing may be marked from such a run."""
