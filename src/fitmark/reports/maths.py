@@ -1,0 +1,63 @@
+"""TeX to MathML, which browsers typeset with no script and no network."""
+
+import re
+from functools import lru_cache
+from html import escape, unescape
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+MAX_TEX = 4000
+
+# Macros can expand without bound.
+_DEFINES = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
+_ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|eqnarray)\*?\}")
+_EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")
+_BEFORE_A_SIGN = set("=≈<>≤≥≠([{,;×·⋅÷/+−±→⇒")
+_THIN_SPACE = '<mspace width="0.167em"></mspace>'
+
+
+@lru_cache(maxsize=4096)
+def _typeset(tex: str, display: bool) -> str | None:
+    mode = "block" if display else "inline"
+    plain = _EQUATION.sub("", _ALIGNED.sub(r"\\\1{align*}", tex))
+    try:
+        body = _children(convert_to_element(plain, display=mode))
+    except Exception:  # latex2mathml has no common base for its errors
+        return None
+    source = f'<annotation encoding="application/x-tex">{escape(tex)}</annotation>'
+    return f'<math display="{mode}"><semantics>{body}{source}</semantics></math>'
+
+
+def mathml(tex: str, display: bool = False) -> str:
+    """The formula, or its TeX as code when it cannot be typeset. Not yet sanitised."""
+    tex = tex.strip()
+    typeset = len(tex) <= MAX_TEX and not _DEFINES.search(tex) and _typeset(tex, display)
+    return typeset or f"<code>{escape(tex)}</code>"
+
+
+def _text(element: Element) -> str:
+    # The converter leaves character references, and the student's own "<", in the text.
+    return unescape(element.text or "")
+
+
+def _is_word(element: Element) -> bool:
+    return element.tag in ("mi", "mo") and len(text := _text(element)) > 1 and text.isalpha()
+
+
+def _children(parent: Element) -> str:
+    """Also gives TeX's spacing to signs and function names, which the converter does not."""
+    pieces = []
+    previous = None
+    for child in parent:
+        if parent.tag in ("mrow", "mtd") and previous is not None:
+            if _text(child) in ("−", "+") and _text(previous) in _BEFORE_A_SIGN:
+                child.set("form", "prefix")
+            elif "mo" not in (previous.tag, child.tag) and (_is_word(previous) or _is_word(child)):
+                pieces.append(_THIN_SPACE)
+        attributes = "".join(f' {name}="{escape(value)}"' for name, value in child.items())
+        # A space at either end of <mtext> would be trimmed.
+        text = escape(_text(child)).replace(" ", "\xa0")
+        pieces.append(f"<{child.tag}{attributes}>{text}{_children(child)}</{child.tag}>")
+        previous = child
+    return "".join(pieces)
