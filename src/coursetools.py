@@ -6,12 +6,15 @@ answer is there and can be read.
 
 from __future__ import annotations
 
+import csv
 import hashlib
+import io
 import json
 import math
 import re
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +23,45 @@ import numpy as np
 import pandas as pd
 
 variant_in_use: int | None = None
+id_in_use: str | None = None
+
+
+def read_table(path: str | Path) -> pd.DataFrame:
+    """A CSV file, also as spreadsheets save it: other separators, a title, empty rows."""
+    path = Path(path)
+    try:
+        lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
+    except UnicodeDecodeError:
+        raise ValueError(f'{path.name} is not UTF-8. Save it as "CSV UTF-8".') from None
+    layouts = [_layout(lines[:200], separator) for separator in ",;\t|"]
+    _, header, separator = max(layouts, key=lambda layout: layout[0])
+    text = "".join(lines[header:])
+    commas = re.findall(r"(\d+),(\d+)", text) if separator != "," else []
+    if commas and all(len(after) == 3 and before != "0" for before, after in commas):
+        raise ValueError(
+            f"In {path.name}, the comma in {','.join(commas[0])} may mark thousands or decimals. "
+            "Save the numbers with a decimal point and no thousands separator."
+        )
+    decimal = "," if commas and not re.search(r"\d\.\d", text) else "."
+    empty_row = re.compile(rf'^[ "{re.escape(separator)}]*$', re.M)
+    table = pd.read_csv(
+        io.StringIO(empty_row.sub("", text)), sep=separator, decimal=decimal, skipinitialspace=True
+    )
+    for name in table.columns:
+        if name.startswith("Unnamed: ") and table[name].isna().all():
+            del table[name]
+        elif pd.api.types.is_string_dtype(table[name]):
+            table[name] = table[name].str.strip()
+    return table.rename(columns=str.strip)
+
+
+def _layout(lines: list[str], separator: str) -> tuple[int, int, str]:
+    """How well the separator splits the lines into a table, and the line of its header."""
+    widths = [sum(bool(cell.strip()) for cell in next(csv.reader([line], delimiter=separator), []))
+              for line in lines]  # fmt: skip
+    width, rows = max(Counter(filter(None, widths)).most_common(1), default=(0, 0))
+    header = next((at for at, found in enumerate(widths) if found >= width), 0)
+    return (rows + width if width > 1 else 0), header, separator
 
 
 def tidy_id(student_id: object) -> str:
@@ -53,7 +95,7 @@ class Variant:
 
     def data(self, name: str) -> pd.DataFrame:
         """Your rows of data/<name>.csv."""
-        return self.rows_of(name, pd.read_csv(self._folder / "data" / f"{name}.csv"))
+        return self.rows_of(name, read_table(self._folder / "data" / f"{name}.csv"))
 
     def rows_of(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         if name not in self._row_counts:
@@ -79,7 +121,8 @@ class Variant:
 
 def my_variant(student_id: object) -> Variant:
     """The rows and values that go with this id."""
-    global variant_in_use
+    global variant_in_use, id_in_use
+    id_in_use = tidy_id(student_id)
     if Path("variants.json").exists():
         pool = json.loads(Path("variants.json").read_text(encoding="utf-8"))
         variant_in_use = variant_number(pool, student_id)
@@ -93,7 +136,7 @@ def my_variant(student_id: object) -> Variant:
         raise FileNotFoundError(
             "variants.json is not beside this notebook. Keep the whole assignment folder together."
         )
-    if not tidy_id(student_id):
+    if not id_in_use:
         print("Type your student id in the first cell and run it again to get your own numbers.")
     return Variant(pool, variant_in_use)
 

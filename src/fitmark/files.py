@@ -12,3 +12,12 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_folder(folder: Path, files: dict[str, bytes]) -> None:
+    """Leaves the folder with these files and no others."""
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    for path in folder.rglob("*"):
+        if path.is_file() and path.relative_to(folder).as_posix() not in files:
+            path.unlink()

@@ -1,0 +1,61 @@
+"""The `fitmark` command. Commands import what they need when they run, so --help is instant."""
+
+import os
+from typing import Any
+
+import click
+
+from fitmark.cli import demo, grading, lms, preparing
+from fitmark.cli.output import say
+from fitmark.errors import FitmarkError, WrongCall
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FitmarkError as error:
+            say(error, err=True)
+            raise SystemExit(2 if isinstance(error, WrongCall) else 1) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            say(f"Stopped: {error}. Put that right and run the command again.", err=True)
+            raise SystemExit(1) from None
+        except KeyboardInterrupt:
+            say("Stopped. Run the command again to carry on.", err=True)
+            raise SystemExit(130) from None
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[
+        demo.demo,
+        preparing.init,
+        grading.status,
+        preparing.verify,
+        preparing.release,
+        lms.import_command,
+        grading.grade,
+        grading.results,
+        grading.feedback,
+        grading.report,
+        lms.export_command,
+        preparing.practice,
+    ],
+)
+@click.version_option(package_name="fitmark")
+def main() -> None:
+    """Release, grade and hand back regression assignments.
+
+    Run these in the course folder. An ASSIGNMENT is a folder in source/, or the start of its name.
+
+    Exit status: 0 all done, 1 something needs you, 2 a wrong call.
+    """
+    # Small fits gain nothing from threads, and the cores are wanted for students' notebooks.
+    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")

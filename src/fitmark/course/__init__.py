@@ -1,0 +1,1 @@
+"""Release, verify and grade a course, on nbgrader's folders and gradebook."""

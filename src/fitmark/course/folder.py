@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import Exchange
 from traitlets.config import Config, PyFileConfigLoader
 
 from fitmark.course.settings import Settings, read_settings
@@ -22,7 +23,7 @@ def folder_name(student: str) -> str:
     return re.sub(_UNSAFE, lambda found: f"%{ord(found[0]):02X}", student)
 
 
-def _student_of(folder: str) -> str:
+def student_of(folder: str) -> str:
     return unquote(folder) if folder_name(unquote(folder)) == folder else folder
 
 
@@ -63,6 +64,10 @@ class Course:
         """fitmark's own files: stored runs, caches, backups and what was imported."""
         return self.root / ".fitmark"
 
+    @property
+    def exchange_root(self) -> Path:
+        return Path(self.config.Exchange.get("root", Exchange.root.default_value))
+
     def source(self, assignment: str) -> Path:
         return self._path(self.directory.source_directory, ".", assignment)
 
@@ -95,7 +100,7 @@ class Course:
     def students_with_work(self, assignment: str) -> list[str]:
         pattern = self._path(self.directory.submitted_directory, "\0", assignment)
         excluded = self.directory.student_id_exclude.split(",")
-        return [_student_of(name) for name in self._matches(pattern) if name not in excluded]
+        return [student_of(name) for name in self._matches(pattern) if name not in excluded]
 
     def _path(self, step: str, student: str, assignment: str) -> Path:
         return Path(self.directory.format_path(step, student, assignment))

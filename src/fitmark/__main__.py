@@ -1,0 +1,3 @@
+from fitmark.cli import main
+
+main()

@@ -1,0 +1,138 @@
+"""Keeps feedback pages and late penalties in step with the marks, and tells what moved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from nbgrader.api import Gradebook
+
+from fitmark.course import scores
+from fitmark.course.assignment import Assignment, load_assignment
+from fitmark.course.digests import code_digest, digest
+from fitmark.course.folder import Course
+from fitmark.course.gradebook import open_gradebook
+from fitmark.course.lock import locked
+from fitmark.course.records import Record, Reported, read_records, read_reported, write_reported
+from fitmark.course.running import Progress, no_progress
+from fitmark.course.standing import read_results, require_current
+from fitmark.results import StudentResult
+
+_CAUSES = {
+    "submission": "new submission",
+    "questions": "questions changed",
+    "key": "key changed",
+    "points": "points changed",
+    "data": "data changed",
+    "limits": "limits changed",
+    "fitmark": "fitmark was upgraded",
+}
+
+
+@dataclass(frozen=True)
+class Move:
+    student: str
+    before: float | None
+    after: float | None
+    causes: list[str]
+    questions: list[str]
+
+
+def refresh_feedback(
+    course: Course, name: str, solutions: bool | None = None, progress: Progress = no_progress
+) -> list[StudentResult]:
+    """With `solutions` True or False every page is rebuilt; with None, those that are behind."""
+    with locked(course):
+        require_current(course, name)
+        assignment = load_assignment(course, name)
+        with open_gradebook(course) as gradebook:
+            records = read_records(gradebook, name)
+            return settle(course, gradebook, assignment, records, progress, solutions)[0]
+
+
+def settle(
+    course: Course,
+    gradebook: Gradebook,
+    assignment: Assignment,
+    records: Mapping[str, Record],
+    progress: Progress,
+    solutions: bool | None = None,
+) -> tuple[list[StudentResult], list[Move]]:
+    results = read_results(course, gradebook, assignment.name, records)
+    reported = read_reported(gradebook, assignment.name)
+    behind = pages_behind(
+        course, assignment, records, results, reported if solutions is None else {}
+    )
+    if not behind:
+        return results, []
+
+    # Templates and Markdown are imported only when there is a page to write.
+    from fitmark.course.pages import Pages
+
+    pages = Pages(course, assignment, bool(solutions))
+    for done, (result, _) in enumerate(behind.values(), start=1):
+        pages.write(result)
+        progress("Writing feedback", done, len(behind))
+    notebooks = scores.read_notebooks(gradebook, assignment.name)
+    moves = []
+    for student, (result, now) in behind.items():
+        store_penalty(gradebook, result, notebooks[student])
+        write_reported(gradebook, assignment.name, student, now)
+        if student in reported:
+            moves.extend(_moves(result, reported[student], now))
+    gradebook.db.commit()
+    return results, moves
+
+
+def pages_behind(
+    course: Course,
+    assignment: Assignment,
+    records: Mapping[str, Record],
+    results: list[StudentResult],
+    reported: Mapping[str, Reported],
+) -> dict[str, tuple[StudentResult, Reported]]:
+    behind = {}
+    for result in results:
+        # Work whose folder is gone keeps the page that it had.
+        if result.student in records and course.submitted(result.student, assignment.name).is_dir():
+            now = _reported(result, records[result.student])
+            folder = course.feedback(result.student, assignment.name)
+            there = all((folder / f"{each.name}.html").exists() for each in assignment.notebooks)
+            if now != reported.get(result.student) or not there:
+                behind[result.student] = result, now
+    return behind
+
+
+def store_penalty(gradebook: Gradebook, result: StudentResult, notebooks: dict[str, Any]) -> None:
+    """nbgrader keeps a penalty on each notebook."""
+    left = result.penalty
+    for name, row in notebooks.items():
+        share = min(left, sum(q.score or 0 for q in result.questions if q.notebook == name))
+        left -= share
+        if (share or None) != row.late_submission_penalty:
+            scores.update_notebook(gradebook, row.id, late_submission_penalty=share or None)
+
+
+def _reported(result: StudentResult, record: Record) -> Reported:
+    marks = {question.id: question.score for question in result.questions}
+    page = digest(result, code_digest("reports"))
+    return Reported(result.score, result.penalty, marks, record.inputs, page)
+
+
+def _moves(result: StudentResult, before: Reported, now: Reported) -> Iterator[Move]:
+    names = [
+        name
+        for name in before.scores | now.scores
+        if before.scores.get(name, "absent") != now.scores.get(name, "absent")
+    ]
+    if not names and before.score == now.score:
+        return
+    causes = [
+        cause
+        for name, cause in _CAUSES.items()
+        if names and before.inputs.get(name, now.inputs.get(name)) != now.inputs.get(name)
+    ]
+    if any(question.hand_marked and question.id in names for question in result.questions):
+        causes.append("hand marks")
+    if before.penalty != now.penalty:
+        causes.append("late penalty changed")
+    yield Move(result.student, before.score, now.score, causes or ["marked again"], names)

@@ -1,0 +1,85 @@
+"""Builds a student's feedback pages from their result and autograded notebook."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from fitmark.course.assignment import Assignment, Notebook
+from fitmark.course.exchange import copy_receipt
+from fitmark.course.folder import Course
+from fitmark.course.source import Cell
+from fitmark.errors import FitmarkError
+from fitmark.files import write_atomically
+from fitmark.reports.feedback import Section, feedback_page
+from fitmark.results import StudentResult
+
+if TYPE_CHECKING:
+    from fitmark.course.keys import Keys
+
+
+@dataclass
+class Pages:
+    course: Course
+    assignment: Assignment
+    solutions: bool = False
+
+    def write(self, result: StudentResult) -> None:
+        folder = self.course.feedback(result.student, self.assignment.name)
+        for notebook in self.assignment.notebooks:
+            write_atomically(folder / f"{notebook.name}.html", self.render(result, notebook))
+        copy_receipt(self.course.submitted(result.student, self.assignment.name), folder)
+
+    def render(self, result: StudentResult, notebook: Notebook) -> str:
+        result = _as_the_student_sees_it(result)
+        if result.status == "failed":
+            return feedback_page(notebook.title, result, [])
+        cells = self._autograded_cells(result.student, notebook)
+        by_id = {each.id: each for each in result.questions if each.notebook == notebook.name}
+        sections = []
+        for question in notebook.questions:
+            given = [
+                out for cell in cells.get(("given", question.id), []) for out in cell["outputs"]
+            ]
+            section = Section(
+                by_id[question.id], question.prompt, given, cells.get(("work", question.id), [])
+            )
+            if self.solutions:
+                section = replace(section, model_answer=notebook.model_answer(question))
+            if self.solutions and question.kind == "key":
+                key = self._keys.of(notebook, result.variant)
+                section = replace(section, worked=key.worked(question.id))
+            sections.append(section)
+        return feedback_page(notebook.title, result, sections)
+
+    def _autograded_cells(self, student: str, notebook: Notebook) -> dict[tuple, list[Cell]]:
+        path: Path = self.course.autograded(student, self.assignment.name)
+        try:
+            cells = msgspec.json.decode((path / f"{notebook.name}.ipynb").read_bytes())["cells"]
+        except (FileNotFoundError, msgspec.DecodeError) as error:
+            raise FitmarkError(
+                f"The autograded notebook of {student} is missing or damaged. "
+                f"Run `fitmark grade {self.assignment.name} --force` to make it again."
+            ) from error
+        found: dict[tuple, list[Cell]] = {}
+        for cell in cells:
+            cell["source"] = "".join(cell["source"])
+            for role in cell["metadata"].get("fitmark", {}).items():
+                found.setdefault(role, []).append(cell)
+        return found
+
+    @cached_property
+    def _keys(self) -> "Keys":
+        # Only worked solutions need the scientific libraries.
+        from fitmark.course.keys import Keys
+
+        return Keys(self.assignment, self.course.state / "cache")
+
+
+def _as_the_student_sees_it(result: StudentResult) -> StudentResult:
+    """Not even the status may betray a note that is for the instructor."""
+    notes = tuple(note for note in result.notes if not note.private)
+    quiet = result.status == "review" and not any(note.review for note in notes)
+    return replace(result, notes=notes, status="graded" if quiet else result.status)

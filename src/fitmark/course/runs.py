@@ -1,0 +1,30 @@
+"""Keeps each student's run, so that a changed key is marked without running their code again."""
+
+from pathlib import Path
+
+import msgspec
+
+from fitmark.course.digests import code_digest, digest
+from fitmark.files import write_atomically
+from fitmark.runner.job import Job, Run
+
+
+class _Stored(msgspec.Struct):
+    job: str
+    run: Run
+
+
+def job_digest(job: Job, files_digest: str) -> str:
+    return digest(job.steps, job.seed, job.limits, files_digest, code_digest("runner", "answers"))
+
+
+def stored_run(path: Path, job: str) -> Run | None:
+    try:
+        stored = msgspec.json.decode(path.read_bytes(), type=_Stored)
+    except (OSError, msgspec.DecodeError):
+        return None
+    return stored.run if stored.job == job else None
+
+
+def store_run(path: Path, job: str, run: Run) -> None:
+    write_atomically(path, msgspec.json.encode(_Stored(job, run)))

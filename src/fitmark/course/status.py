@@ -1,0 +1,86 @@
+"""Where each assignment stands, and what to do next."""
+
+from dataclasses import dataclass
+
+from fitmark.course.assignment import load_assignment
+from fitmark.course.deadlines import due, spell, unknown_names
+from fitmark.course.exchange import has_exchange
+from fitmark.course.feedback import pages_behind
+from fitmark.course.folder import Course
+from fitmark.course.freshness import outdated
+from fitmark.course.gradebook import open_gradebook
+from fitmark.course.records import read_records, read_reported
+from fitmark.course.scores import read_names
+from fitmark.course.standing import read_results
+from fitmark.errors import FitmarkError
+
+
+@dataclass(frozen=True)
+class Stage:
+    assignment: str
+    state: str
+    next: str
+
+
+def course_status(course: Course) -> list[Stage]:
+    stages = []
+    for name in course.assignments():
+        try:
+            stages.append(Stage(name, *_stage(course, name)))
+        except FitmarkError as error:
+            stages.append(Stage(name, str(error), f"fitmark verify {name}"))
+    return stages
+
+
+def settings_that_match_nothing(course: Course) -> list[str]:
+    if not course.settings.assignments:
+        return []
+    with open_gradebook(course) as gradebook:
+        return unknown_names(course.settings, course.assignments(), read_names(gradebook))
+
+
+def _stage(course: Course, name: str) -> tuple[str, str]:
+    students = course.students_with_work(name)
+    if students:
+        return _marking_stage(course, name, students)
+    folder = course.release(name)
+    if not folder.is_dir():
+        return "not released", f"fitmark release {name}"
+    assignment = load_assignment(course, name)
+    new_term = assignment.pool and assignment.pool.term != course.settings.term
+    if new_term or any(
+        not (folder / file).is_file() or (folder / file).read_bytes() != content
+        for file, content in assignment.release_files().items()
+    ):
+        return "changed since its release", f"fitmark release {name}"
+    deadline = due(course.settings, name)
+    when = f", due {spell(course.settings, deadline)}" if deadline else ""
+    if has_exchange(course):
+        return f"released{when}", f"nbgrader collect {name}"
+    return f"released{when}", f"fitmark import {name} ZIP --roster FILE"
+
+
+def _marking_stage(course: Course, name: str, students: list[str]) -> tuple[str, str]:
+    with open_gradebook(course) as gradebook:
+        records = read_records(gradebook, name)
+        assignment = load_assignment(course, name)
+        if behind := outdated(course, assignment, records, students):
+            return f"{len(behind)} of {len(students)} to grade", f"fitmark grade {name}"
+        results = read_results(course, gradebook, name, records)
+        stale_pages = pages_behind(
+            course, assignment, records, results, read_reported(gradebook, name)
+        )
+    state = f"{len(students)} graded"
+    if doubtful := sum(result.status in ("review", "failed") for result in results):
+        state += f", {doubtful} need a look"
+    if waiting := sum(len(result.waiting) for result in results):
+        state += f", {waiting} answers to mark by hand"
+    if any(result.status == "review" for result in results):
+        return state, f"fitmark results {name}"
+    if waiting:
+        return state, "jupyter lab  (Nbgrader > Formgrader)"
+    if stale_pages:
+        return state + ", feedback is behind", f"fitmark feedback {name}"
+    if has_exchange(course):
+        return state, f"fitmark feedback {name} --release"
+    return state, f"fitmark export {name} --to LMS --out FILE"

@@ -1,0 +1,85 @@
+"""Marks each answer at once in a practice notebook.
+
+This module, the keys and the marking code are copied into the practice folder, where a student runs
+them without installing anything.
+"""
+
+import json
+import secrets
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import Markdown, display
+
+import coursetools
+from fitmark import marking
+from fitmark.answers import capture
+from fitmark.key.sheet import AnswerKey, load_key
+
+KEYS_FILE = "practice.json"
+
+_VERDICTS = {
+    "correct": "✓ Correct",
+    "follow_through": "✓ Right, given your earlier answers",
+    "partial": "Partly right",
+    "unanswered": "No answer yet",
+    "key_error": "This question cannot be marked",
+}
+_checked: dict[tuple[str, str], dict[str, Any]] = {}
+
+
+def fresh_id() -> str:
+    _checked.clear()
+    return secrets.token_hex(8)
+
+
+def mark(notebook: str, question: str) -> None:
+    """Show the verdict on the answers to this question as they stand."""
+    shell = get_ipython()
+    assert shell is not None
+    key = _key(notebook, coursetools.variant_in_use)
+
+    def taken(name: str) -> dict[str, Any]:
+        defined = [variable for variable in key.variables(name) if variable in shell.user_ns]
+        return {variable: capture(shell.user_ns[variable]) for variable in defined}
+
+    _checked[notebook, question] = taken(question)
+    names = list(_sheet()[notebook]["keys"])
+    attempts = [
+        marking.Attempt(name, _checked.get((notebook, name)) or taken(name), ())
+        for name in names[: names.index(question)]
+    ]
+    typed = tuple(map(marking.Cell, shell.user_ns.get("In", ())))
+    attempts.append(marking.Attempt(question, _checked[notebook, question], typed))
+    lines = [
+        f"**{_VERDICTS.get(part.outcome, '✗ Not right')}** (`{part.variable}`). {part.message}"
+        for part in marking.mark(key, attempts)[question].parts
+    ]
+    display(Markdown("\n\n".join(lines)))
+
+
+def solution(notebook: str, question: str) -> None:
+    """Show the worked solution, with your numbers."""
+    sheet = _sheet()[notebook]
+    steps = []
+    if question in sheet["keys"]:
+        steps = _key(notebook, coursetools.variant_in_use).worked(question)
+    display(Markdown("\n\n".join([*steps, sheet["answers"][question]])))
+
+
+_FOLDER = Path(__file__).parents[1]
+
+
+@cache
+def _sheet() -> dict[str, Any]:
+    return json.loads((_FOLDER / KEYS_FILE).read_text(encoding="utf-8"))
+
+
+@cache
+def _key(notebook: str, variant: int | None) -> AnswerKey:
+    pool = _FOLDER / "variants.json"
+    declared = json.loads(pool.read_text(encoding="utf-8")) if pool.exists() else {}
+    my = coursetools.Variant(declared, variant or 0, _FOLDER)
+    return load_key(_sheet()[notebook]["keys"], my.data, {"my": my})
