@@ -1,0 +1,198 @@
+"""An IPython shell that reports to the supervisor as a kernel reports to Jupyter."""
+
+import ast
+import codecs
+import copy
+import linecache
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Any, cast
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+from IPython.utils.text import LSString, SList
+from traitlets.config import Config
+
+from fitmark.runner import protocol
+from fitmark.runner.child import failures
+from fitmark.runner.child.channel import Channel
+
+
+class _Publisher(DisplayPublisher):
+    def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
+        display_id = (options.get("transient") or {}).get("display_id")
+        event = _display(data, metadata)
+        event.display_id = display_id and str(display_id)[: protocol.MAX_SENTENCE]
+        event.update = bool(options.get("update"))
+        cast(Shell, self.shell).channel.display(event)
+
+    def clear_output(self, wait: bool = False) -> None:
+        cast(Shell, self.shell).channel.clear(bool(wait))
+
+
+class _ResultHook(DisplayHook):
+    def __call__(self, result: Any = None) -> None:
+        shell = cast(Shell, self.shell)
+        if result is None or self._is_silenced(shell.python_source):
+            return
+        self.fill_exec_result(result)
+        data, metadata = self.compute_format_data(result)
+        if not shell.testing:
+            self.update_user_ns(result)
+        if data:
+            event = _display(data, metadata)
+            event.result_of = max(0, self.prompt_count)
+            shell.channel.display(event)
+
+    def _is_silenced(self, source: str) -> bool:
+        return ";" in source and bool(self.semicolon_at_end_of_expression(source))
+
+
+def _display(data: Any, metadata: Any) -> protocol.Display:
+    def with_text_keys(bundle: Any) -> dict[str, Any]:
+        return {str(key): value for key, value in dict(bundle or {}).items()}
+
+    return protocol.Display(with_text_keys(data), with_text_keys(metadata))
+
+
+class Shell(InteractiveShell):
+    channel: Channel
+    testing = False
+    python_source = ""
+    cell_name = ""
+    failed_imports: list[ImportError]
+
+    @classmethod
+    def create(cls, channel: Channel) -> "Shell":
+        config = Config()
+        config.HistoryManager.enabled = False
+        config.InteractiveShell.colors = "nocolor"
+        shell = cls.instance(
+            config=config, displayhook_class=_ResultHook, display_pub_class=_Publisher
+        )
+        shell.channel = channel
+        shell.failed_imports = []
+        shell.set_hook("show_in_pager", _page)
+        return shell
+
+    def run_step(self, source: str, *, test: bool) -> ExecutionResult:
+        self.testing, self.cell_name, self.failed_imports = test, "", []
+        try:
+            # Silence keeps a test from the history, and from any hook that a student has set.
+            return self.run_cell(source, store_history=True, silent=test)
+        finally:
+            if test:
+                self.last_execution_result, self.python_source = None, ""
+
+    def run_cell(
+        self, raw_cell: str, store_history: bool = False, silent: bool = False, *_: Any, **__: Any
+    ) -> ExecutionResult:
+        # IPython's own would keep a second copy of everything that is printed, without limit.
+        result = self._run_cell(raw_cell, store_history, silent, True, "", None)
+        self.events.trigger("post_execute")
+        if not silent:
+            self.events.trigger("post_run_cell", result)
+        return result
+
+    def transform_cell(self, raw_cell: str) -> str:
+        # IPython drops blank lines at the top, which would shift every line number.
+        blank = next((n for n, line in enumerate(raw_cell.splitlines()) if line.strip()), 0)
+        return "\n" * blank + super().transform_cell(raw_cell)
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        self.python_source = options.get("transformed_cell") or raw_cell
+        # Asking IPython compiles the cell an extra time.
+        possible = "await" in raw_cell or "async" in raw_cell
+        return possible and super().should_run_async(raw_cell, **options)
+
+    async def run_ast_nodes(
+        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", **how: Any
+    ) -> bool:
+        self.cell_name = self.cell_name or cell_name
+        run = super().run_ast_nodes
+        if self.testing:
+            linecache.cache.pop(cell_name, None)
+            return bool(await run(nodelist, cell_name, "last_expr", **how))
+        result = how.get("result")
+        for statement in _one_import_each(nodelist):
+            shown = interactivity if statement is nodelist[-1] or interactivity == "all" else "none"
+            if not await run([statement], cell_name, shown, **how):
+                continue
+            # The student had this package and may never use it, so the rest of the cell runs.
+            error = result and result.error_in_exec
+            if not (result and isinstance(error, ImportError) and _only_imports(statement)):
+                return True
+            self.failed_imports.append(error)
+            result.error_in_exec = None
+        return False
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        if (error := (exc_tuple or sys.exc_info())[1]) is not None:
+            self.channel.send(failures.traceback_of(error, show_code=not self.testing))
+
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
+
+    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+        return {}
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def init_virtualenv(self) -> None:
+        """The libraries are the grader's, whatever the environment says."""
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        """There is no screen."""
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        """Plots are inline from the start, whatever is asked for."""
+        return None, "inline"
+
+    def system(self, cmd: str) -> None:
+        for text in self._run_command(self.var_expand(cmd, depth=1)):
+            sys.stdout.write(text)
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList | LSString:
+        text = "".join(self._run_command(self.var_expand(cmd, depth=depth + 1)))
+        return SList(text.splitlines()) if split else LSString(text)
+
+    def _run_command(self, command: str) -> Iterator[str]:
+        # IPython would use a terminal, and a confined process cannot open one.
+        with subprocess.Popen(
+            command,
+            shell=True,
+            executable=None if sys.platform == "win32" else shutil.which("bash"),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+        ) as process:
+            output = process.stdout
+            assert output
+            chunks = iter(lambda: output.read(1 << 16), b"")
+            yield from codecs.iterdecode(chunks, "utf-8", "replace")
+        self.user_ns["_exit_code"] = process.returncode
+
+
+def _page(_: Shell, data: Any, **__: Any) -> None:
+    print(data.get("text/plain", "") if isinstance(data, dict) else data)
+
+
+def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    for statement in statements:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            for name in statement.names:
+                single = copy.copy(statement)
+                single.names = [name]
+                yield single
+        else:
+            yield statement
+
+
+def _only_imports(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Import | ast.ImportFrom) or ast.unparse(statement).startswith(
+        "get_ipython().run_line_magic('load_ext'"
+    )

@@ -1,0 +1,113 @@
+"""Confinement, prepared once in the template and entered by each child."""
+
+import ctypes
+import os
+import platform
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from landlock import FSAccess, Ruleset
+
+from fitmark.runner.confinement import readable, syscalls
+from fitmark.runner.errors import Unconfined
+
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
+_CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 2
+
+_READ_FILE = FSAccess.READ_FILE | FSAccess.EXECUTE
+# Without links, pipes and devices, a scratch folder is safe for the supervisor to walk.
+_NEVER_MADE = (
+    FSAccess.MAKE_SYM
+    | FSAccess.MAKE_FIFO
+    | FSAccess.MAKE_SOCK
+    | FSAccess.MAKE_CHAR
+    | FSAccess.MAKE_BLOCK
+)
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_char_p))
+
+
+class Cage:
+    """Two Landlock layers, of which a file must pass both.
+
+    The shared one has the hundreds of rules that leave out hidden folders, and allows all scratch
+    folders. A child's own is quick to build, and allows only that child's.
+    """
+
+    def __init__(self, scratch_root: Path, hidden: Sequence[Path]) -> None:
+        if platform.machine() not in ("x86_64", "aarch64"):
+            raise Unconfined(f"fitmark has no system call filter for {platform.machine()}")
+        ctypes.set_errno(0)  # The landlock package takes any earlier errno for its own.
+        self._own_access = FSAccess.all() & ~_NEVER_MADE
+        roots = readable.roots()
+        hidden = [*hidden, *readable.copies_of_fitmark(roots)]
+        self._roots = [(str(root), _read_access(root)) for root in roots]
+        self._shared = self._ruleset(scratch_root)
+        importable = {Path(path).resolve() for path in sys.path}
+        for root in roots:
+            for part in readable.without(hidden, root):
+                self._shared.allow(part, rules=_read_access(part))
+            if root.is_dir() and root in importable and root not in hidden:
+                self._shared.allow(root, rules=FSAccess.READ_DIR)
+        self._gate_filter = syscalls.gate_filter()
+        self._allow_filter = syscalls.allow_filter()
+        self._seccomp = syscalls.number_of("seccomp")
+        # Orphans come to the template, because a container's first process may never reap them.
+        _call(_libc.prctl, _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+    def enter(self, folder: Path, template: int, hand_over: Callable[[int], None]) -> None:
+        """Confine this process for good. `hand_over` sends the gate to the supervisor."""
+        os.setsid()
+        _drop_capabilities()
+        _call(_libc.prctl, _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != template:
+            os._exit(1)
+        ctypes.set_errno(0)
+        own = self._ruleset(folder)
+        for root, access in self._roots:
+            own.allow(root, rules=access)
+        for layer in self._shared, own:
+            layer.apply()
+            os.close(layer._fd)
+        gate = self._load(self._gate_filter, _SECCOMP_NEW_LISTENER)
+        hand_over(gate)
+        os.close(gate)
+        self._load(self._allow_filter, 0)
+
+    def _ruleset(self, writable: Path) -> Ruleset:
+        rules = Ruleset()
+        rules.allow(writable, rules=self._own_access)
+        rules.allow(os.devnull, rules=FSAccess.all_file())
+        return rules
+
+    def _load(self, code: bytes, flags: int) -> int:
+        program = ctypes.byref(_Program(len(code) // 8, code))
+        return _call(_libc.syscall, self._seccomp, _SECCOMP_SET_MODE_FILTER, flags, program)
+
+
+def _read_access(path: Path) -> FSAccess:
+    return _READ_FILE | FSAccess.READ_DIR if path.is_dir() else _READ_FILE
+
+
+def _drop_capabilities() -> None:
+    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)
+    sets = (ctypes.c_uint32 * 6)()  # Effective, permitted and inheritable; then their high halves.
+    _call(_libc.capget, header, sets)
+    # Root may need this one to reach a Python in someone's home. Landlock still has the last word.
+    kept = [held & (1 << _CAP_DAC_READ_SEARCH) for held in sets[:3]]
+    _call(_libc.capset, header, (ctypes.c_uint32 * 6)(*kept))
+
+
+def _call(function: Callable[..., int], *arguments: object) -> int:
+    result = function(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
+    if result < 0:
+        cause = os.strerror(ctypes.get_errno())
+        raise Unconfined(f"the system refused a call that confinement needs ({cause})")
+    return result
