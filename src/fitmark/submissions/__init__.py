@@ -4,6 +4,7 @@ from fitmark.submissions.archives import Member, zip_members
 from fitmark.submissions.folder import fingerprint
 from fitmark.submissions.limits import FILE_LIMITS, FileLimits, Refused
 from fitmark.submissions.model import AlignedCell, Submission
+from fitmark.submissions.reading import read_submission
 
 __all__ = [
     "FILE_LIMITS",
@@ -13,5 +14,6 @@ __all__ = [
     "Refused",
     "Submission",
     "fingerprint",
+    "read_submission",
     "zip_members",
 ]

@@ -1,0 +1,142 @@
+"""Lining up one notebook with its release."""
+
+from fitmark.submissions.cells import valid_images
+from fitmark.submissions.checks import place_tests
+from fitmark.submissions.code import BUILTINS
+from fitmark.submissions.edits import undo_edits
+from fitmark.submissions.layout import Layout, Piece
+from fitmark.submissions.limits import IMAGES_BYTES
+from fitmark.submissions.model import AlignedCell
+from fitmark.submissions.ordering import (
+    fill_in_blanks,
+    lift_given_code,
+    note_order,
+    restore_missing,
+)
+from fitmark.submissions.questions import assign_questions, remove_placeholders, settle_answers
+from fitmark.submissions.repairs import Repair
+
+_SEE_ELSEWHERE = "(The answer was not in its place. Look for it in the rest of this notebook.)"
+_SHORTEST_WRITTEN_ANSWER = 8
+_EDITORS_OWN = ("colab-badge", "Created in <span", "deepnote.com?utm_source")
+
+
+def align(layout: Layout) -> None:
+    """Finish a layout of the released notebook, whose cells have been matched."""
+    undo_edits(layout)
+    assign_questions(layout)
+    settle_answers(layout)
+    remove_placeholders(layout)
+    restore_missing(layout)
+    lift_given_code(layout)
+    fill_in_blanks(layout)
+    place_tests(layout)
+    note_order(layout)
+    _note_restored(layout)
+    _keep_stray_work_in_view(layout, everything=False)
+
+
+def align_fresh(layout: Layout) -> None:
+    """The given code, then the student's cells, then the questions, so tests see final values."""
+    release = layout.release
+    own = []
+    for piece in layout.pieces:
+        if piece.source.strip():
+            own.append(piece.part(piece.source))
+            asked = [i for i in release.answers if release.wanted[i] & piece.names.sets]
+            own[-1].question = asked[0] if asked else None
+    layout.repairs.clear()
+    layout.record(Repair.FRESH)
+
+    first: list[Piece] = []
+    last: list[Piece] = []
+    known = set(BUILTINS)
+    opening = min(release.answers, default=0) - 1
+    for index, names in enumerate(release.names):
+        piece = layout.as_released(index)
+        given = release.is_code(index) and layout.role(piece) in ("plain", "locked")
+        if (given and names.uses <= known and names.sets | names.blanks) or index < opening:
+            first.append(piece)
+            known |= names.sets | names.blanks
+        else:
+            last.append(piece)
+    layout.pieces = [*first, *own, *last]
+    remove_placeholders(layout)
+    fill_in_blanks(layout)
+    _keep_stray_work_in_view(layout, everything=True)
+
+
+def aligned_cells(layout: Layout) -> list[AlignedCell]:
+    cells = []
+    room = IMAGES_BYTES
+    for piece in layout.pieces:
+        attachments = piece.attachments if piece.cell_type == "markdown" else {}
+        if piece.untouched and piece.released is not None:
+            attachments = layout.release.cells[piece.released].attachments
+        elif attachments:
+            shown = {n: a for n, a in attachments.items() if "attachment:" in piece.source}
+            attachments, room = valid_images(shown, room)
+            for name in shown.keys() - attachments.keys():
+                layout.record(Repair.IMAGE_LOST, name)
+        question = piece.question if piece.released is None else None
+        cells.append(
+            AlignedCell(
+                piece.cell_type,
+                piece.source,
+                piece.released,
+                piece.untouched,
+                attachments,
+                question,
+            )
+        )
+    return cells
+
+
+def _note_restored(layout: Layout) -> None:
+    release, found = layout.release, layout.found()
+    worked_on = {piece.question for piece in layout.pieces if layout.is_work(piece)}
+    for index, piece in sorted(found.items()):
+        if not piece.restored:
+            continue
+        if layout.role(piece) in ("answer", "task") and index not in worked_on:
+            section = [i for i in found if release.section[i] == index and i != index]
+            prompt_and_tests = [i for i in section if i >= index - 1]
+            if layout.role(piece) == "task" or all(found[i].restored for i in prompt_and_tests):
+                layout.record(Repair.ABSENT, index)
+                continue
+        if piece.origin.grade_id or piece.cell_type == "code":
+            layout.record(Repair.RESTORED, index)
+
+
+def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
+    """A blank answer is not shown to the marker, so say where one may not really be blank."""
+    release = layout.release
+    added = [piece for piece in layout.pieces if piece.released is None and not piece.obsolete]
+    if not added:
+        return
+    found = layout.found()
+    by_hand = {i for i in release.answers if release.cells[i].graded}
+    tasks = {i for i, cell in enumerate(release.cells) if cell.role == "task"}
+    last = max((at for at, p in enumerate(layout.pieces) if layout.role(p) == "answer"), default=0)
+    closing = set(layout.pieces[last:])
+    stray = [
+        p for p in added if p.question not in tasks and (p.question not in by_hand or p in closing)
+    ]
+    prose = any(
+        piece.cell_type != "code"
+        and (piece.attachments or len(piece.source[:2000].split()) >= _SHORTEST_WRITTEN_ANSWER)
+        and not any(mark in piece.source for mark in _EDITORS_OWN)
+        for piece in stray
+    )
+    plots = any(
+        piece.cell_type == "code"
+        and (everything or "plt." in piece.source or "plot(" in piece.source)
+        for piece in stray
+    )
+    for index in sorted(by_hand):
+        answer, code = found[index], release.is_code(index)
+        if answer.untouched and (plots if code else prose):
+            answer.source = f"# {_SEE_ELSEWHERE}" if code else _SEE_ELSEWHERE
+            answer.untouched = False
+            if not everything:
+                layout.record(Repair.STRAY_TEXT, index)

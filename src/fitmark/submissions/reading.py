@@ -1,0 +1,97 @@
+"""From a submission's folder to notebooks that are ready to run."""
+
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fitmark.results import Note
+from fitmark.submissions.alignment import aligned_cells
+from fitmark.submissions.choosing import candidates, choose
+from fitmark.submissions.layout import Layout
+from fitmark.submissions.limits import Refused
+from fitmark.submissions.model import Submission
+from fitmark.submissions.paths import listed, quoted
+from fitmark.submissions.recognition import Kind
+from fitmark.submissions.release import Release, read_release
+from fitmark.submissions.unpacking import Contents, files_beside, unpack
+
+_OTHER_ARCHIVE = re.compile(r"\.(7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(pdf|html?|docx?|odt|pages|7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)
+_HAND_IN = "Hand in the assignment's notebook as an .ipynb file."
+_MOST_CAUSES = 3
+
+
+def read_submission(folder: Path, released: Mapping[str, dict[str, Any]]) -> Submission:
+    """Read submitted/<student>/<assignment>/ against the released notebooks, by name.
+
+    Bad input never raises: it gives a Submission with a `failure`.
+    """
+    releases = {name: read_release(notebook) for name, notebook in released.items()}
+    try:
+        return _read(unpack(folder), releases)
+    except Refused as refusal:
+        return Submission(failure=str(refusal))
+    except Exception as error:
+        # One student's file must not stop the class from being marked.
+        logging.getLogger(__name__).exception("Could not read %s", folder)
+        return Submission(failure=f"A fault in fitmark stopped this being read: {error!r}")
+
+
+def _read(contents: Contents, releases: Mapping[str, Release]) -> Submission:
+    versions, others = candidates(contents.notebooks, releases)
+    chosen = {name: choose(name, found) for name, found in versions.items() if found}
+    any_work = any(candidate.work for candidate, _ in chosen.values())
+    if not chosen or (contents.unreadable and not any_work):
+        raise Refused(_why_nothing(contents, others))
+
+    notebooks, notes = {}, []
+    for name, release in releases.items():
+        file = quoted(f"{name}.ipynb")
+        if name in chosen:
+            candidate, choice = chosen[name]
+            layout = candidate.layout
+            notes += choice
+            if not candidate.work:
+                notes.append(_blank(candidate.notebook.path, contents, others))
+        else:
+            layout = Layout([], release)
+            layout.pieces = [layout.as_released(index) for index in range(len(release.cells))]
+            notes.append(Note(f"{file} was not handed in, so it counts as blank.", review=True))
+        notebooks[name] = aligned_cells(layout)
+        where = f"In {file}: " if len(releases) > 1 else ""
+        notes += [replace(note, text=where + note.text) for note in layout.notes()]
+    for cause in contents.unreadable[:_MOST_CAUSES]:
+        notes.append(Note(f"{cause} It was not marked.", review=True))
+    for cause in contents.left_out[:_MOST_CAUSES]:
+        notes.append(Note(f"{cause} The notebook was run without it.", review=True))
+
+    ours = {version.notebook.path for found in versions.values() for version in found}
+    files = {path: data for path, data in contents.files.items() if path not in ours}
+    marked = [candidate.notebook.path for candidate, _ in chosen.values()]
+    return Submission(notebooks, files_beside(marked, files), tuple(notes))
+
+
+def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:
+    elsewhere = [*others, *filter(_DOCUMENT.search, (member.path for member in contents.members))]
+    if elsewhere:
+        return Note(f"{quoted(path)} holds no work. It may be in {listed(elsewhere)}.", True)
+    return Note(f"{quoted(path)} holds no work. It may not have been saved.")
+
+
+def _why_nothing(contents: Contents, others: Mapping[str, Kind]) -> str:
+    causes = list(contents.unreadable)
+    for path, kind in others.items():
+        if kind == "another":
+            causes.append(f"{quoted(path)} is the notebook of another assignment.")
+        else:
+            causes.append(f"{quoted(path)} has none of this assignment's questions or variables.")
+    paths = [member.path for member in contents.members]
+    if not causes and (archives := list(filter(_OTHER_ARCHIVE.search, paths))):
+        causes.append(f"{quoted(archives[0])} is an archive other than a zip, so was not opened.")
+    if not causes:
+        only = f"There is no notebook, only {listed(paths)}."
+        causes = [only, *contents.left_out] if paths else ["The submission holds no files."]
+    return " ".join([*causes[:_MOST_CAUSES], _HAND_IN])

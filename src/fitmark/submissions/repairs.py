@@ -1,0 +1,49 @@
+"""Every note on a notebook's structure. Each is read by both the student and the instructor."""
+
+from enum import Enum
+
+from fitmark.results import Note
+from fitmark.submissions.paths import listed
+
+
+class Repair(Enum):
+    STRIPPED = (
+        "Some cells had lost their hidden labels, and were recognised by their text or place."
+    )
+    EARLIER = "The notebook comes from an earlier version of the assignment."
+    COPIED = "The answer cell of {} was pasted or split. The cells were run in order."
+    REUSED = "A copy of another cell was taken as work on {}."
+    MERGED = "Cells that had been merged in {} were separated again."
+    RETYPED = "An answer to {} was in the wrong type of cell. The type was changed."
+    RESTORED = "Cells that were missing from {} were put back."
+    EDITED = "Text typed into a read-only cell of {} was kept, in a cell of its own."
+    OVERWRITTEN = "A read-only cell of {} had been changed. The original was used."
+    PLACEHOLDER = "A placeholder line that was left in the code of {} was ignored."
+    CHECK_MOVED = "The check of {} was moved to follow the answer."
+    SET_UP_MOVED = "A cell provided for {} was moved above the code that needs it."
+    REORDERED = "The answer to {} is out of order. Cells were run in the order handed in."
+    FILLED_IN = "{} was set too late for the cell that needs it, so it was also set earlier."
+    ELSEWHERE = "The answer to {} was found in another cell."
+
+    FRESH = (
+        "This is not the released notebook, so it was marked on its variables' final values.",
+        True,
+    )
+    UNFAMILIAR = "Much of this notebook differs from the released assignment.", True
+    ABSENT = "{} is not in the notebook. It was deleted, or added to the assignment later.", True
+    REWORDED = "{} asks for something different in this notebook than in the release.", True
+    GIVEN_CHANGED = "A read-only cell of {} had been changed. The changed code was run too.", True
+    SET_TWICE = "{} is set in more than one place, and it is unclear which is the answer.", True
+    UNCLEAR = "It is unclear which cell holds the answer to {}.", True
+    ORDER_MATTERS = "The order of the cells is not the release's, and may change {}.", True
+    USED_EARLY = "{} is used above the cell that sets it, so it fails when run in order.", True
+    NOT_CODE = "The answer to {} is text where code was expected.", True
+    STRAY_TEXT = "{} has no answer in its place, but work elsewhere may be meant for it.", True
+    IMAGE_LOST = "The attachment {} was left out: it is too large, or not a PNG, JPEG or GIF.", True
+
+    def __init__(self, text: str, review: bool = False) -> None:
+        self.text = text
+        self.review = review
+
+    def note(self, subjects: list[str]) -> Note:
+        return Note(self.text.format(listed(subjects)), self.review)
