@@ -169,7 +169,7 @@ class Fit:
 
     @property
     def table(self) -> pd.DataFrame:
-        """The key's fitted rows, also when the fit is a student's. Do not change them."""
+        """The fitted rows; the key's when a student's are unknown. Do not change them."""
         return self.design.on(None).table
 
     def matrix(self, table: pd.DataFrame | None = None) -> np.ndarray:

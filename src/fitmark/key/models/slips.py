@@ -20,12 +20,17 @@ def slips(right: Setup, whole_table: pd.DataFrame) -> dict[str, Setup]:
         [
             *_family(right),
             *_outcome(right),
-            *_rows(right, whole_table),
+            *data_slips(right, whole_table).items(),
             *_terms(right),
             *_offset(right),
             *_estimation(right),
         ]
     )
+
+
+def data_slips(right: Setup, whole_table: pd.DataFrame) -> dict[str, Setup]:
+    """Those that change which rows count, or how much."""
+    return dict([*_weights(right), *_rows(right, whole_table)])
 
 
 def _with_columns(setup: Setup, columns: list[Column]) -> Setup:
@@ -58,14 +63,18 @@ def _outcome(right: Setup) -> Slips:
     if right.family == "binomial":
         other = Outcome(f"({trials or 1}) - 1 * ({code})", trials)
         yield "outcome-reversed", replace(right, response=other)
-    if trials and (right.problem.weights > 1).any():
-        yield "unweighted-proportions", replace(right, weighted=False)
-        yield "totals-for-failures", replace(right, response=Outcome(code, f"{code} + {trials}"))
     if right.family == "ordinal":
         yield "order-reversed", replace(right, categories=right.categories[::-1])
         alphabetical = right.rows.levels(code)[1]
         if alphabetical not in (right.categories, right.categories[::-1]):
             yield "order-alphabetical", replace(right, categories=alphabetical)
+
+
+def _weights(right: Setup) -> Slips:
+    code, trials = right.response.code, right.response.trials
+    if trials and (right.problem.weights > 1).any():
+        yield "unweighted-proportions", replace(right, weighted=False)
+        yield "totals-for-failures", replace(right, response=Outcome(code, f"{code} + {trials}"))
 
 
 def _rows(right: Setup, whole_table: pd.DataFrame) -> Slips:

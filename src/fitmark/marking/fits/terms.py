@@ -1,0 +1,135 @@
+"""Says how a student's family, terms and offset differ from the key's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fitmark.answers import Estimator, Fitted
+from fitmark.answers.moments import MEAN, SD
+from fitmark.key.models.design import Column, Factor
+from fitmark.key.models.names import friendly
+from fitmark.key.models.rows import variables_in
+from fitmark.key.models.setup import Setup
+from fitmark.marking.fits.sentences import Finding, quoted
+from fitmark.marking.fits.view import View, close
+
+_FAMILY_MISTAKES = {
+    ("binomial", "linear"): "logit-for-linear",
+    ("poisson", "negative_binomial"): "poisson-for-negative-binomial",
+    ("multinomial", "ordinal"): "multinomial-for-ordinal",
+    ("ordinal", "multinomial"): "ordinal-for-multinomial",
+    ("binomial", "multinomial"): "separate-logits",
+    ("binomial", "ordinal"): "separate-logits",
+}
+
+
+def family_findings(setup: Setup, model: Fitted | Estimator) -> list[Finding]:
+    if model.family == setup.family:
+        if model.link == setup.link:
+            return []
+        if (model.link, setup.link) != ("probit", "logit"):
+            return [Finding("wrong-link")]
+        trap = "`OrderedModel` fits one by default, and ignores a misspelt `distr=`. "
+        return [Finding("probit-for-logit", trap if setup.family == "ordinal" else "")]
+    if model.family == "linear":
+        least_squares = "ols-for-counts" if setup.link == "log" else "ols-for-logit"
+        return [Finding("gaussian-glm" if model.type == "GLM" else least_squares)]
+    return [Finding(_FAMILY_MISTAKES.get((model.family, setup.family), "wrong-family"))]
+
+
+def within(view: View, columns: Sequence[Column], basis: Sequence[Column]) -> list[bool]:
+    """Whether each of `columns` is a combination of `basis` and a constant."""
+    known = {column.unscaled for column in basis if column.scale} | {Column()}
+    if all(column.unscaled in known for column in columns):
+        return [True] * len(columns)
+
+    def standard(some: Sequence[Column]) -> np.ndarray:
+        x = replace(view.setup.design, columns=tuple(some)).matrix(view.setup.rows)
+        x = x - x.mean(axis=0)
+        return x / np.maximum(np.linalg.norm(x, axis=0), 1e-300)
+
+    x, y = standard(list(known)), standard([column.unscaled for column in columns])
+    residuals = y - x @ np.linalg.lstsq(x, y, rcond=1e-9)[0]
+    return (np.linalg.norm(residuals, axis=0) < 1e-6).tolist()
+
+
+def term_name(column: Column) -> str:
+    return ":".join(friendly(factor.code) for factor in column.factors)
+
+
+def term_findings(view: View, columns: Sequence[Column | None]) -> list[Finding]:
+    """`columns` are the student's, with None for one that is not recognised."""
+    wanted = view.setup.design.columns
+    known = [column for column in columns if column]
+    missing = [c for c, held in zip(wanted, within(view, wanted, known), strict=True) if not held]
+    extra = [c for c, held in zip(known, within(view, known, wanted), strict=True) if not held]
+    unknown = len(known) < len(columns)
+    lacking = list(map(term_name, missing))
+
+    for factor in (f for column in known for f in column.factors):
+        if friendly(factor.code) in lacking:
+            is_factor = any(f.coding for c in missing for f in c.factors if _same(f, factor))
+            if is_factor != bool(factor.suffix):
+                mistake = "factor-as-number" if is_factor else "number-as-factor"
+                return [Finding(mistake, quoted([friendly(factor.code)]))]
+    if missing and (extra or unknown):
+        return [Finding("wrong-term", quoted(lacking))]
+    if missing:
+        used = set(map(term_name, known))
+        names = [c.name if term_name(c) in used else term_name(c) for c in missing]
+        return [Finding("missing-term", quoted(names))]
+    if extra or unknown:
+        return [Finding("extra-term", quoted(map(term_name, extra)) or "another predictor")]
+    return []
+
+
+def _same(a: Factor, b: Factor) -> bool:
+    return friendly(a.code) == friendly(b.code)
+
+
+def reference_findings(view: View, columns: Sequence[Column | None]) -> list[Finding]:
+    """For a prompt that fixes the reference levels."""
+    used = {column.unscaled for column in columns if column and column.scale > 0}
+    wanted = set(view.setup.design.columns)
+    factors = [
+        term_name(column)
+        for column in used ^ wanted
+        if len(column.factors) == 1 and column.factors[0].coding
+    ]
+    return [Finding("wrong-reference", quoted(sorted(factors)))] if factors else []
+
+
+def intercept_findings(view: View, has_constant: bool) -> list[Finding]:
+    if has_constant == (view.moments.has_constant or view.setup.family == "ordinal"):
+        return []
+    return [Finding("extra-term", "an intercept") if has_constant else Finding("no-intercept")]
+
+
+def read_offset(
+    view: View, shape: np.ndarray, columns: Sequence[Column | None], same_rows: bool
+) -> tuple[list[Finding], Column | None]:
+    """What is wrong with the student's offset, and that offset if it can be made out."""
+    wanted, right = view.setup.design.offset, view.moments.offset
+    constant = Column(scale=shape[MEAN]) if shape[MEAN] else None
+    if shape[SD] == 0 and view.as_rate:
+        return [], wanted
+    if shape[SD] == 0 and right[SD] > 0:
+        used = {v for c in columns if c for f in c.factors for v in variables_in(f.code)}
+        added = (used - set(view.setup.design.variables)) & set(view.offset_variables)
+        return [Finding("exposure-as-predictor" if added else "no-offset")], constant
+    if wanted is None:
+        return ([], constant) if shape[SD] == 0 else ([Finding("wrong-offset")], None)
+    if not same_rows:
+        return [], wanted
+    # An exposure in other units, such as thousands, only moves the intercept.
+    if close(shape[SD:], right[SD:], 10):
+        shift = 0 if close(shape[MEAN], right[MEAN]) else shape[MEAN] - right[MEAN]
+        return [], replace(wanted, shift=shift)
+    code, values = wanted.factors[0].code, view.problem.offset
+    if values.min() <= 0 and not np.isfinite(shape).all():
+        return [Finding("exposure-logged-twice")], None
+    for mistake, function in (("exposure-logged-twice", np.log), ("offset-not-logged", np.exp)):
+        if close(shape, view.shape_of(function(values)), 10):
+            return [Finding(mistake)], Column((Factor(f"np.{function.__name__}({code})"),))
+    return [Finding("wrong-offset")], None
