@@ -52,6 +52,8 @@ class ImportStamp(msgspec.Struct, frozen=True):
     order: int | None = None
     """Larger for a later attempt in the same LMS."""
     digest: str = ""
+    made: tuple[int, ...] = ()
+    """When its zip entries were written and the zip was saved, for where `order` cannot tell."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,188 @@
+"""Commands that bring work in from an LMS and send grades back."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fitmark.cli.options import assignment_argument, open_assignment
+from fitmark.cli.output import say
+from fitmark.errors import FitmarkError, WrongCall
+
+if TYPE_CHECKING:
+    from fitmark.lms.model import Report
+
+_EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
+_NEW = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+@click.command("import")
+@assignment_argument
+@click.argument("download", metavar="ZIP", type=_EXISTING)
+@click.option(
+    "--roster",
+    required=True,
+    type=_EXISTING,
+    help="The LMS's gradebook export (in Moodle, the assignment's grading worksheet), or a CSV or "
+    "xlsx file of ids and names.",
+)
+@click.option(
+    "--assign",
+    multiple=True,
+    metavar="SENDER=STUDENT",
+    help="Say whose an unmatched submission is. Repeat it for each member of a group; "
+    "SENDER=- leaves the files out. Remembered.",
+)
+@click.option(
+    "--take",
+    multiple=True,
+    metavar="STUDENT[=N]",
+    help="Use this download's work for STUDENT, or their Nth attempt in it, even if it is older. "
+    "Remembered.",
+)
+@click.option(
+    "--any-names", is_flag=True, help="Go on even if the notebooks bear another assignment's name."
+)
+def import_command(
+    assignment: str,
+    download: Path,
+    roster: Path,
+    assign: tuple[str, ...],
+    take: tuple[str, ...],
+    any_names: bool,
+) -> None:
+    """Bring an LMS's download of submissions into submitted/.
+
+    ZIP is the bulk download of Canvas, Moodle, Blackboard or Brightspace, as it came. Files that
+    match nobody and students with nothing are listed.
+
+    Importing again is safe: newer work replaces older, which is kept, and never the reverse.
+
+    \b
+    Example:
+      fitmark import 02 submissions.zip --roster gradebook.csv
+    """
+    from fitmark.course.gradebook import open_gradebook
+    from fitmark.course.lock import locked
+    from fitmark.lms.enrolment import enrol, enrolled_in
+    from fitmark.lms.importing import import_download
+
+    pairs, attempts = [*map(_sender_and_student, assign)], [*map(_student_and_attempt, take)]
+    course, name = open_assignment(assignment)
+    with locked(course), open_gradebook(course) as gradebook:
+        enrolled = enrolled_in(gradebook)
+        imported = import_download(
+            course,
+            name,
+            download,
+            roster,
+            enrolled=enrolled,
+            assign=pairs,
+            take=attempts,
+            any_names=any_names,
+        )
+        enrol(gradebook, imported.students)
+    _finish(imported.report, f"fitmark grade {name}" if course.students_with_work(name) else "")
+
+
+@click.command("export")
+@assignment_argument
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["canvas", "moodle", "blackboard", "brightspace", "csv"], False),
+    help="The LMS to upload to, or csv for everyone's marks by question.",
+)
+@click.option("--out", required=True, type=_NEW, help="The grades file to write.")
+@click.option("--feedback", metavar="ZIP", type=_NEW, help="Also write the feedback pages here.")
+@click.option(
+    "--roster",
+    type=_EXISTING,
+    help="A newer export from the LMS. [default: the one that you imported with]",
+)
+@click.option(
+    "--column",
+    metavar="TITLE",
+    help="The assignment's title in the LMS, where fitmark cannot tell. Remembered.",
+)
+def export_command(
+    assignment: str,
+    to: str,
+    out: Path,
+    feedback: Path | None,
+    roster: Path | None,
+    column: str | None,
+) -> None:
+    """Write grades, and feedback, ready to upload to an LMS.
+
+    Only final marks go to an LMS, scaled to its maximum. Students whose work is missing, failed or
+    waits for a hand mark are listed and left out, so a grade that they have there stays.
+
+    \b
+    Example:
+      fitmark export 02 --to canvas --out grades.csv --feedback feedback.zip
+    """
+    from fitmark.course.feedback import refresh_feedback
+    from fitmark.course.gradebook import open_gradebook
+    from fitmark.course.lock import locked
+    from fitmark.course.standing import class_results, require_current
+    from fitmark.lms.enrolment import enrolled_in
+    from fitmark.lms.exporting import export_grades
+
+    paths = [path.resolve() for path in (out, feedback, roster) if path]
+    if len(set(paths)) < len(paths):
+        raise WrongCall("--out, --feedback and --roster must be different files.")
+    if out.suffix.lower() not in ("", ".csv", ".txt"):
+        raise WrongCall(f"The grades are written as CSV. Try --out {out.with_suffix('.csv')}")
+    if feedback and feedback.suffix.lower() not in ("", ".zip"):
+        raise WrongCall(f"Feedback is a zip. Try --feedback {feedback.with_suffix('.zip')}")
+    course, name = open_assignment(assignment)
+    with locked(course):
+        require_current(course, name)
+        results = refresh_feedback(course, name) if feedback else class_results(course, name)
+        if all(result.status == "missing" for result in results):
+            raise FitmarkError(
+                f"Nobody has handed in {name}. Bring the work in with `fitmark import`, then run "
+                "`fitmark grade`."
+            )
+        with open_gradebook(course) as gradebook:
+            enrolled = enrolled_in(gradebook)
+        report = export_grades(
+            course,
+            name,
+            results,
+            to,
+            out,
+            enrolled=enrolled,
+            roster_path=roster,
+            column=column,
+            feedback=feedback,
+        )
+    _finish(report)
+
+
+def _sender_and_student(text: str) -> tuple[str, str]:
+    sender, _, student = text.rpartition("=")
+    if not sender or not student:
+        raise WrongCall(f'--assign takes SENDER=STUDENT, such as 518204=mquill, not "{text}".')
+    return sender, student
+
+
+def _student_and_attempt(text: str) -> tuple[str, int | None]:
+    student, equals, number = text.rpartition("=")
+    if equals and not (number.isdecimal() and len(number) < 6 and int(number)):
+        raise WrongCall(f'--take takes STUDENT or STUDENT=N, such as mquill=1, not "{text}".')
+    return (student, int(number)) if equals else (text, None)
+
+
+def _finish(report: "Report", next_command: str = "") -> None:
+    say(report.summary)
+    for heading, lines in (("Notes", report.notes), ("Needs you", report.problems)):
+        if lines:
+            say(f"\n{heading}:")
+        for line in lines:
+            # A file name can hold a line break, and must not pass for a line of ours.
+            say(f"- {' '.join(line.splitlines())}")
+    if next_command:
+        say(f"\nNext: {next_command}")
+    raise SystemExit(int(bool(report.problems)))

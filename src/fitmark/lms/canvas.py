@@ -1,0 +1,130 @@
+"""Canvas. An entry is NAME[_LATE]_USER_FILE_filename, and holds the current attempt only."""
+
+import re
+from collections.abc import Sequence
+from datetime import tzinfo
+
+from fitmark.lms.archive import Archive
+from fitmark.lms.model import Attempt, Column, Grade, Report, Roster, Student, Table, squash
+from fitmark.lms.people import roster_of, usual_columns
+from fitmark.lms.tables import inert_csv, points, read_number
+
+NAME = "Canvas"
+UPLOAD_GRADES = "Upload it in Canvas under Grades > Import."
+UPLOAD_FEEDBACK = (
+    'Upload it with "Re-Upload Submissions" on the assignment\'s page. Canvas names a returned '
+    "file after the student's own, so tell the class to change its ending to .html."
+)
+
+_ENTRY = re.compile(
+    r"(?P<sender>(?:(?P<anon_late>LATE_)?(?P<code>anon_(?![0-9]+_)[A-Za-z0-9]+)"
+    r"|(?P<name>[^/]*?)_(?P<late>(?i:LATE)_)?(?P<user>[0-9]{1,20})))"
+    r"_(?:(?P<file_id>[0-9]{1,18})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))",
+    re.DOTALL,
+)
+_ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)
+_IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+_TEST_STUDENT = ("studenttest", "teststudent")
+
+
+def read_roster(table: Table) -> Roster | None:
+    user = table.find("ID")
+    own = table.find("SIS User ID", "SIS Login ID") is not None or (
+        table.find("Section") is not None and any(map(_ASSIGNMENT.fullmatch, table.header))
+    )
+    if user is None or not own:
+        return None
+    fields = usual_columns(table) | {"canvas_id": user, "number": table.find("SIS User ID")}
+    # The rows for points and posting have no ID.
+    skip = [n for n, row in enumerate(table.rows) if not row[user] or _is_test_student(table, row)]
+    return roster_of("canvas", table, fields, ["login", "number", "canvas_id"], skip)
+
+
+def _is_test_student(table: Table, row: list[str]) -> bool:
+    number = table.find("SIS User ID")
+    named = squash(row[0]) in _TEST_STUDENT or squash("".join(row[:2])) in _TEST_STUDENT
+    return named and (number is None or not row[number])
+
+
+def named_here(entry: str) -> bool:
+    return bool(_ENTRY.fullmatch(entry))
+
+
+def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Attempt]:
+    found: dict[str, Attempt] = {}
+    for name, entry in archive.entries:
+        if not (parts := _ENTRY.fullmatch(name)):
+            continue
+        attempt = found.setdefault(
+            parts["sender"],
+            Attempt(
+                parts["user"] or parts["code"],
+                parts["name"] or "",
+                late=bool(parts["late"] or parts["anon_late"]),
+                anonymous=bool(parts["code"]),
+            ),
+        )
+        attempt.files.append((parts["file"] or parts["typed"], entry))
+        # File ids rise with time. The -1 or -2 in a file's name does not count attempts.
+        if parts["file_id"] and int(parts["file_id"]) >= (attempt.order or 0):
+            attempt.order = int(parts["file_id"])
+            attempt.reply_to = f"{parts['sender']}_{parts['file_id']}_"
+    return list(found.values())
+
+
+def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:
+    name = squash(attempt.name)
+    if found := roster.with_key(attempt.key, "canvas_id"):
+        if found[0].name and name not in found[0].spellings():
+            report.notes.append(
+                f'"{attempt.name}" has the Canvas id of {found[0].label}, who gets the work. If it '
+                f"is a group's, add --assign {attempt.key}=STUDENT once for each member."
+            )
+        return found
+    if roster.lms == "canvas":
+        if name in _TEST_STUDENT:
+            attempt.files.clear()
+        return []
+    # A plain roster's ids may be Canvas's, or student numbers that equal one by chance.
+    found = roster.with_key(attempt.key, "number", "login")
+    return [each for each in found if not each.name or name in each.spellings()] or None
+
+
+def columns(roster: Roster) -> list[Column]:
+    table, user = roster.table, roster.table.find("ID") or 0
+    blank = [row for row in table.rows if not row[user]]
+    return [
+        Column(at, title[1], next(filter(None, (read_number(row[at]) for row in blank)), None))
+        for at, heading in enumerate(table.header)
+        if (title := _ASSIGNMENT.fullmatch(heading))
+    ]
+
+
+def fill(roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
+    # With no row of points, the upload cannot change the assignment's maximum.
+    table, section = roster.table, roster.table.find("Section")
+    rows = [[*_IDENTITY, table.header[column.index]]]
+    for grade in grades:
+        assert grade.student.row is not None
+        row = table.rows[grade.student.row]
+        if row[column.index].upper() == "EX":
+            report.notes.append(f"{grade.student.label} is excused in Canvas, and was left so.")
+        else:
+            rows.append([*_identity(grade), "" if section is None else row[section], grade.points])
+    return inert_csv(rows)
+
+
+def build(title: str, maximum: float, grades: Sequence[Grade], report: Report) -> str:
+    report.notes.append(
+        f'Canvas will match the column "{title}" by its title, or ask which assignment it is. '
+        f"The upload sets that assignment's maximum to {points(maximum)}."
+    )
+    rows = [[*_IDENTITY, title], ["    Points Possible", "", "", "", "", points(maximum)]]
+    return inert_csv(rows + [[*_identity(grade), "", grade.points] for grade in grades])
+
+
+def _identity(grade: Grade) -> list[str]:
+    student = grade.student
+    name = ", ".join(filter(None, [student.last, student.first])) or student.id
+    user = student.canvas_id or (grade.own_key if grade.own_key.isdigit() else "")
+    return [name, user, student.number, student.login or ("" if user else student.id)]

@@ -1,0 +1,63 @@
+"""Feedback pages in one zip, laid out for the LMS to hand back where it can."""
+
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from fitmark.lms.archive import safe_name
+from fitmark.lms.model import Report, count
+from fitmark.results import StudentResult
+
+
+def write_feedback_zip(
+    path: Path,
+    results: Sequence[StudentResult],
+    pages: Mapping[str, Sequence[Path]],
+    addresses: Mapping[str, str] | None,
+    report: Report,
+) -> int:
+    """`addresses` gives the start of each student's entries; None names the files by student."""
+    entries: dict[str, tuple[str, Path]] = {}
+    unreachable = []
+    for result in results:
+        own = pages.get(result.student, [])
+        if own and addresses is not None and not addresses.get(result.student):
+            unreachable.append(result.student)
+            continue
+        for page in own:
+            if addresses is None:
+                name = _free(entries, _named(result, page.stem if len(own) > 1 else ""))
+            else:
+                name = f"{addresses[result.student]}feedback-{safe_name(page.name)}"
+            # The members of a group share one address.
+            entries.setdefault(name.casefold(), (name, page))
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
+            for name, page in entries.values():
+                zipped.write(page, name)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    if unreachable:
+        report.problems.append(
+            f"The LMS has no file to attach feedback to for {count(len(unreachable), 'student')}: "
+            f"{', '.join(unreachable)}. Send their pages from feedback/ yourself."
+        )
+    return len(entries)
+
+
+def _named(result: StudentResult, notebook: str) -> str:
+    who = f"{result.name[:40]} ({result.student})" if result.name else result.student
+    return safe_name(f"{who} - {notebook}" if notebook else who).lstrip(".")
+
+
+def _free(entries: Mapping[str, object], stem: str) -> str:
+    """Two ids can come to one file name, as a/b and a:b do."""
+    name, copy = f"{stem}.html", 1
+    while name.casefold() in entries:
+        copy += 1
+        name = f"{stem} {copy}.html"
+    return name

@@ -1,0 +1,183 @@
+"""Moodle. An entry starts NAME_PARTICIPANT_assignsubmission_TYPE, and the time is in the worksheet.
+
+The grading worksheet is translated, so where its headings are not English its columns are found by
+what they hold and by their order, which is the same in every language.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+
+from fitmark.errors import FitmarkError
+from fitmark.lms.archive import Archive, safe_name
+from fitmark.lms.model import Attempt, Column, Grade, Report, Roster, Student, Table, squash
+from fitmark.lms.people import roster_of, usual_columns
+from fitmark.lms.tables import csv_text, inert, inert_csv, points, read_number
+from fitmark.lms.times import read_wall_time
+
+NAME = "Moodle"
+UPLOAD_GRADES = 'Upload it in the assignment with "Upload grading worksheet".'
+UPLOAD_FEEDBACK = 'Upload it in the assignment with "Upload multiple feedback files in a zip".'
+
+_ENTRY = re.compile(
+    r"(?P<name>[^/]*?)(?:_(?P<number>[0-9]{1,20}))?_assignsubmission_[a-z0-9]+"
+    r"(?:_?[/\\]|_)(?P<file>.+)",
+    re.DOTALL,
+)
+_IDENTIFIER = re.compile(r"(\D{2,})[0-9]+")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    identifier: int
+    grade: int
+    maximum: int | None
+    submitted: int | None
+    groups: Sequence[int]
+    """Columns that may name a student's group."""
+
+
+def _layout(table: Table) -> _Layout | None:
+    identifier, grade = table.find("Identifier"), table.find("Grade")
+    if identifier is not None and grade is not None:
+        group = table.find("Group")
+        maximum, submitted = table.find("Maximum grade"), table.find("Last modified (submission)")
+        return _Layout(identifier, grade, maximum, submitted, [] if group is None else [group])
+
+    if not table.rows or not all(_IDENTIFIER.fullmatch(row[0]) for row in table.rows):
+        return None
+    if _IDENTIFIER.fullmatch(table.header[0]) or not all(table.header):
+        return None
+    cells = [set(column) for column in zip(*table.rows, strict=True)]
+    same = [at for at, each in enumerate(cells) if len(each) == 1 and read_number(min(each))]
+    if not same or same[-1] < 3:
+        return None
+    times = [
+        at
+        for at in range(same[-1] + 1, len(cells))
+        if all(cell == "-" or re.search(r"\d{4}.*\d[:.h]\d\d", cell[:80]) for cell in cells[at])
+    ]
+    if len(times) < 2:
+        return None
+    return _Layout(0, same[-1] - 1, same[-1], times[0], range(2, same[-1] - 1))
+
+
+def read_roster(table: Table) -> Roster | None:
+    if not (layout := _layout(table)):
+        return None
+    fields = usual_columns(table) | {"participant": layout.identifier}
+    if table.find("Identifier") is None:
+        has_at = (at for at in layout.groups if any("@" in row[at] for row in table.rows))
+        # Under anonymous marking the second column is the status, which few rows differ in.
+        distinct = len({row[1] for row in table.rows}) > 0.8 * len(table.rows)
+        fields["email"] = next(has_at, None)
+        fields["name"] = 1 if fields["email"] or (distinct and layout.grade > 2) else None
+    id_from = ["email", "login", "number", "name", "participant"]
+    if (name := fields["name"]) is not None and all(fields[f] is None for f in id_from[:3]):
+        names = Counter(squash(row[name]) for row in table.rows)
+        if max(names.values(), default=1) > 1:
+            id_from.remove("name")
+    return roster_of("moodle", table, fields, id_from)
+
+
+def named_here(entry: str) -> bool:
+    return bool(_ENTRY.fullmatch(entry))
+
+
+def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Attempt]:
+    found: dict[tuple[str, str], Attempt] = {}
+    for name, entry in archive.entries:
+        if parts := _ENTRY.fullmatch(name):
+            key = parts["number"] or parts["name"]
+            reply_to = _folder(parts["name"], key) if parts["number"] else ""
+            attempt = Attempt(key, parts["name"], reply_to=reply_to)
+            found.setdefault((key, attempt.name), attempt).files.append((parts["file"], entry))
+    return list(found.values())
+
+
+def _folder(name: str, participant: str) -> str:
+    # Moodle splits at underscores, and skips names that start with a dot.
+    return f"{safe_name(name).replace('_', ' ').lstrip('. ')}_{participant}_assignsubmission_file/"
+
+
+def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:
+    if roster.lms != "moodle":
+        return None
+    layout = _layout(roster.table)
+    assert layout
+    name = squash(attempt.name)
+    # A group's id can equal somebody's participant number, so the name must agree as well.
+    for student in roster.with_key(attempt.key, "participant"):
+        word = re.sub(r"\d", "", squash(_row(roster, student)[layout.identifier]))
+        if name == word or any(spelling in name for spelling in student.spellings()):
+            return [student]
+    return [
+        student
+        for student in roster.students
+        if name and any(squash(_row(roster, student)[at]) == name for at in layout.groups)
+    ]
+
+
+def complete(attempt: Attempt, student: Student, roster: Roster) -> None:
+    """Add what only the worksheet knows: the time, and where a group member's feedback goes."""
+    if roster.lms != "moodle" or not (layout := _layout(roster.table)):
+        return
+    attempt.own_key = student.participant
+    attempt.reply_to = _folder(student.name or "Participant", student.participant)
+    if layout.submitted is not None:
+        attempt.handed_in = read_wall_time(_row(roster, student)[layout.submitted])
+        attempt.late = attempt.handed_in is None
+
+
+def _row(roster: Roster, student: Student) -> list[str]:
+    assert student.row is not None
+    return roster.table.rows[student.row]
+
+
+def columns(roster: Roster) -> list[Column]:
+    layout = _layout(roster.table)
+    assert layout
+    if roster.table.find("Scale") is not None:
+        raise FitmarkError(
+            "This Moodle assignment is graded on a scale. Set its grade type to Point, download "
+            "the grading worksheet again and give it with --roster."
+        )
+    maximum = None if layout.maximum is None else read_number(roster.table.rows[0][layout.maximum])
+    return [Column(layout.grade, roster.table.header[layout.grade], maximum)]
+
+
+def fill(roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
+    layout = _layout(roster.table)
+    assert layout
+    comma = layout.maximum is not None and re.search(r",\d+$", roster.table.rows[0][layout.maximum])
+    changeable = roster.table.find("Grade can be changed")
+    english = roster.table.find("Identifier") is not None
+    comments = roster.table.find("Feedback comments") if english else len(roster.table.header) - 1
+    rows = [[*map(inert, roster.table.header)]]
+    for grade in grades:
+        if grade.own_key.isdigit() and grade.own_key != grade.student.participant:
+            raise FitmarkError(
+                f"{grade.student.label} has another participant number in this worksheet than in "
+                "the download, so it is another assignment's. Give this one's with --roster."
+            )
+        cells = _row(roster, grade.student)
+        if changeable is not None and cells[changeable].casefold() == "no":
+            report.problems.append(f"Moodle will skip {grade.student.label}: the grade is locked.")
+        # The marker's own comments are uploaded too, so they go back exactly as they came.
+        row = [cell if at == comments else inert(cell) for at, cell in enumerate(cells)]
+        row[column.index] = grade.points.replace(".", ",") if comma else grade.points
+        rows.append(row)
+    return csv_text(rows)
+
+
+def build(title: str, maximum: float, grades: Sequence[Grade], report: Report) -> str:
+    report.notes.append(
+        "Without the assignment's grading worksheet, this file is for Grades > Import instead, "
+        f"where you map its columns by hand. Its marks are out of {points(maximum)}, and override "
+        "the assignment's own. Give the worksheet with --roster to avoid that."
+    )
+    students = [(grade.student, grade.points) for grade in grades]
+    rows = [[s.email, s.number, s.login or s.id, s.name, mark] for s, mark in students]
+    return inert_csv([["Email address", "ID number", "Username", "Full name", title], *rows])
