@@ -1,6 +1,7 @@
 """Notebook cells and outputs, as blocks for the feedback page to lay out."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from html import escape
@@ -24,6 +25,7 @@ FOLD_CODE = 40
 _LINE_WIDTH = 100
 _MAX_HIGHLIGHTED = 10_000
 _MAX_CACHED_LINE = 300
+_MAX_CACHED_GIVEN = 5000
 _COLOURS = {"Keyword": "k", "Literal.String": "s", "Literal.Number": "n", "Comment": "c"}
 
 
@@ -40,7 +42,7 @@ def work_blocks(cells: Iterable[dict[str, Any]]) -> list[Block]:
     for cell in cells:
         source = "".join(cell.get("source", ""))
         if cell.get("cell_type") == "code":
-            blocks += _code(source) + output_blocks(cell.get("outputs", ()))
+            blocks += _code(source) + _output_blocks(cell.get("outputs", ()))
         elif source.strip():
             markup = unwrap(source) or unwrap(inert_cell(cell)["source"]) or ""
             fold = "Long text" if markup.count(" ") > 1500 else ""
@@ -59,16 +61,27 @@ def solution_blocks(cells: Iterable[dict[str, Any]]) -> list[Block]:
     return blocks
 
 
-def output_blocks(outputs: Iterable[dict[str, Any]], fold: bool = True) -> list[Block]:
+def _output_blocks(outputs: Iterable[dict[str, Any]]) -> list[Block]:
     blocks = list(_outputs(outputs))
-    if not fold:
-        return [Block(block.kind, block.html) for block in blocks]
     # A loop can make many outputs that are each short.
     if len(rest := [block for block in blocks[5:] if block.kind != "error"]) > 1:
         html = Markup("").join(block.html for block in rest)
         errors = [block for block in blocks[5:] if block.kind == "error"]
         return [*blocks[:5], Block("table", html, f"{len(rest)} more outputs"), *errors]
     return blocks
+
+
+def given_blocks(outputs: Sequence[dict[str, Any]]) -> list[Block]:
+    """Part of the prompt: never folded, and the same for everyone on a variant."""
+    if not outputs:
+        return []
+    text = json.dumps(list(outputs))
+    return _given(text) if len(text) <= _MAX_CACHED_GIVEN else _given.__wrapped__(text)
+
+
+@lru_cache(maxsize=2048)
+def _given(outputs: str) -> list[Block]:
+    return [Block(block.kind, block.html) for block in _outputs(json.loads(outputs))]
 
 
 def _outputs(outputs: Iterable[dict[str, Any]]) -> Iterator[Block]:

@@ -44,11 +44,12 @@ def histogram(totals: Sequence[float], out_of: float) -> Markup:
     most_bins = 10 if len(totals) < 60 else 20
     top, bottom = max(out_of, *totals), min(0, *totals)
     step = math.ceil((top - bottom) / most_bins) if top > 3 else (top - bottom) / 5
-    # Counted down from the top, so that the last bar is as wide as the others.
-    edges = top - step * np.arange(math.ceil((top - bottom) / step), -1, -1)
+    # Edges fall between whole marks, so that each bar covers as many of them as the next.
+    end = top + min(step, 1) / 2
+    edges = end - step * np.arange(math.ceil((end - bottom) / step), -1, -1)
     median = float(np.median(totals))
     with _axes() as axes:
-        axes.hist(np.clip(totals, edges[0], top), edges.tolist(), color=_BLUE, edgecolor="white")
+        axes.hist(totals, edges.tolist(), color=_BLUE, edgecolor="white")
         axes.axvline(median, color=_INK, linewidth=1, linestyle="--")
         axes.annotate(
             f"median {marks(median)}",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from fitmark.reports.cells import output_blocks, solution_blocks, work_blocks
+from fitmark.reports.cells import given_blocks, solution_blocks, work_blocks
 from fitmark.reports.pages import anchor, render
 from fitmark.results import QuestionResult, StudentResult
 from fitmark.verdicts import Outcome
@@ -67,7 +67,7 @@ def _verdict(question: QuestionResult) -> tuple[Tone, str]:
     if question.score >= question.max_score - 1e-9:
         tone = "full"
     if question.hand_marked or _VERDICTS[question.outcome][0] == "wait":
-        return tone, "Marked by your marker"
+        return tone, "Marked by hand"
     if not question.max_score:
         return _VERDICTS[question.outcome]
     if tone == "part" and question.outcome not in ("error", "unanswered"):
@@ -87,7 +87,7 @@ def _question(section: Section) -> dict[str, Any]:
         "label": label,
         "reason": "; ".join(named) if named and not question.hand_marked else label,
         "prompt": _without_title(section.prompt, question.title),
-        "given": output_blocks(section.given, fold=False),
+        "given": given_blocks(section.given),
         "work": work_blocks(section.work),
         "worked": section.worked,
         "model_answer": solution_blocks(section.model_answer),

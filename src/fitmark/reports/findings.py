@@ -16,11 +16,11 @@ CLUSTER_SHARE = 0.05
 SMALL_CLASS = 20
 
 LOSSES = {
-    "full": "full marks",
-    "named": "named mistake",
-    "other": "other marks lost",
-    "blank": "blank or code stopped",
-    "wait": "waiting",
+    "full": "had full marks",
+    "named": "made a named mistake",
+    "other": "lost marks otherwise",
+    "blank": "left it blank or had an error",
+    "wait": "not marked yet",
 }
 
 

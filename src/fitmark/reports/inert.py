@@ -18,7 +18,7 @@ _OPEN = '<div class="tex2jax_ignore mathjax_ignore" style="overflow:auto">'
 _CLOSE = "</div>"
 # A blank line would end the HTML block. The rest are searched for, even inside HTML, by
 # JupyterLab's maths finder and by nbconvert's rewriting of "files/" addresses.
-_ENTITIES = str.maketrans({mark: f"&#{ord(mark)};" for mark in "\n\r$\\[`"})
+_ENTITIES = str.maketrans({mark: f"&#{ord(mark)};" for mark in "\n$\\[`"})
 
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]{0,40}[@-~]|[\x00\x1b]")
 _UNSEEN = re.compile(r"<style\b.*?(?:</style>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
@@ -66,6 +66,7 @@ def unwrap(source: str) -> str | None:
 
 
 def _wrap(markup: str) -> str:
+    markup = markup.replace("\r\n", "\n").replace("\r", "\n")
     return _OPEN + markup.translate(_ENTITIES).replace("files/", "files&#47;") + _CLOSE
 
 

@@ -7,17 +7,17 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
-MAX_TEX = 4000
+MAX_TEX = 2000
 
-# Macros can expand without bound.
-_DEFINES = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
+# Macros can expand without bound, and each nested \sideset doubles the formula.
+_EXPANDS = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator|sideset)")
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|eqnarray)\*?\}")
 _EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")
 _BEFORE_A_SIGN = set("=≈<>≤≥≠([{,;×·⋅÷/+−±→⇒")
 _THIN_SPACE = '<mspace width="0.167em"></mspace>'
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _typeset(tex: str, display: bool) -> str | None:
     mode = "block" if display else "inline"
     plain = _EQUATION.sub("", _ALIGNED.sub(r"\\\1{align*}", tex))
@@ -32,7 +32,7 @@ def _typeset(tex: str, display: bool) -> str | None:
 def mathml(tex: str, display: bool = False) -> str:
     """The formula, or its TeX as code when it cannot be typeset. Not yet sanitised."""
     tex = tex.strip()
-    typeset = len(tex) <= MAX_TEX and not _DEFINES.search(tex) and _typeset(tex, display)
+    typeset = len(tex) <= MAX_TEX and not _EXPANDS.search(tex) and _typeset(tex, display)
     return typeset or f"<code>{escape(tex)}</code>"
 
 

@@ -30,7 +30,7 @@ def render(page: str, **context: Any) -> str:
     css, digest = _style(page)
     template = _environment().get_template(f"{page}.html")
     html = template.render(css=css, css_digest=digest, **context)
-    return html.encode(errors="replace").decode()  # a file name can hold half a surrogate pair
+    return _encodable(html)
 
 
 @cache
@@ -41,7 +41,7 @@ def _style(page: str) -> tuple[Markup, str]:
 
 
 def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    return text.encode(errors="replace").decode()  # a file name can hold half a surrogate pair
 
 
 @cache

@@ -18,8 +18,10 @@ from fitmark.reports.safe_html import as_text, safe_html
 
 MAX_MARKDOWN = 30_000
 """Characters, not counting pictures. Anything longer is shown whole, as plain text."""
-MAX_PICTURES = 30_000_000
-"""Characters of picture data in one cell, however often each is used."""
+MAX_BRACKETS = 500
+MAX_COLUMNS = 100
+MAX_PICTURE_USES = 3
+"""On average, so that repeating a picture cannot multiply the size of a notebook."""
 
 _PICTURE = re.compile(r"""(?<=src=["'])attachment:([^"'<>]{1,500})""")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -49,7 +51,8 @@ def _render(source: str, pictures: dict[str, str], html: bool, links: bool) -> s
         pictures[name] = match[0]
         return f"attachment:{name}"
 
-    room = MAX_PICTURES
+    text = DATA_URI.sub(set_aside, source)
+    room = MAX_PICTURE_USES * sum(map(len, pictures.values()))
 
     def put_back(match: re.Match[str]) -> str:
         nonlocal room
@@ -57,12 +60,19 @@ def _render(source: str, pictures: dict[str, str], html: bool, links: bool) -> s
         room -= len(uri)
         return escape(uri) if uri and room >= 0 else match[0]
 
-    text = DATA_URI.sub(set_aside, source)
-    if len(text) <= MAX_MARKDOWN:
+    if _quick_to_parse(text):
         markup = safe_html(_PICTURE.sub(put_back, _parser(html).render(text)), links)
         if markup is not None:
             return markup.strip()
     return as_text(source)
+
+
+def _quick_to_parse(text: str) -> bool:
+    return (
+        len(text) <= MAX_MARKDOWN
+        and text.count("[") <= MAX_BRACKETS
+        and all(line.count("|") <= MAX_COLUMNS for line in text.splitlines())
+    )
 
 
 @cache

@@ -5,7 +5,7 @@ quadratic time on deep nesting, so a linear pass comes first and keeps such thin
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from html import escape, unescape
 
 import nh3
@@ -14,6 +14,7 @@ from fitmark.reports.images import DATA_URI, data_uri
 
 MAX_DEPTH = 64
 MAX_TAGS = 50_000
+_MAX_CACHED = 5000
 
 _VOID = {"br", "hr", "img", "col", "wbr"}
 _HTML = (
@@ -78,8 +79,12 @@ def safe_html(html: str, links: bool = False) -> str | None:
 
     Without `links`, a link is shown as its text and its address.
     """
-    if html.count("<") > MAX_TAGS:
-        return None
+    if len(html) <= _MAX_CACHED:
+        return _cached_safe_html(html, links)
+    return _safe_html(html, links) if html.count("<") <= MAX_TAGS else None
+
+
+def _safe_html(html: str, links: bool) -> str | None:
     markup = _known_tags(html, links)
     if markup is None:
         return None
@@ -89,6 +94,9 @@ def safe_html(html: str, links: bool = False) -> str | None:
         if markup == before:
             return markup
     return None
+
+
+_cached_safe_html = lru_cache(maxsize=1024)(_safe_html)
 
 
 def scrub(html: str, links: bool = False) -> str:
