@@ -1,0 +1,156 @@
+"""What an author imports to write a key. docs/quantities.md is the reference."""
+
+from fitmark.key.adequacy import (
+    cox_snell,
+    cox_snell_max,
+    events_per_coefficient,
+    mcfadden,
+    nagelkerke,
+)
+from fitmark.key.classification import (
+    accuracy,
+    cell,
+    confusion_matrix,
+    cost,
+    cost_threshold,
+    f1,
+    false_positive_rate,
+    majority_baseline,
+    precision,
+    recall,
+    specificity,
+)
+from fitmark.key.counts import (
+    expected_count,
+    expected_zeros,
+    log_of_mean,
+    mean_of_logs,
+    pearson_residual,
+    pearson_residuals,
+)
+from fitmark.key.custom import answer, either, entry, quantity, vector
+from fitmark.key.distributions import (
+    binomial_probability,
+    distribution_mean,
+    distribution_sd,
+    distribution_variance,
+    geometric_probability,
+    negative_binomial_probability,
+    poisson_probability,
+    sequence_probability,
+)
+from fitmark.key.estimates import coefficient, coefficients, contrast, standard_error
+from fitmark.key.inference import (
+    coefficient_interval,
+    interval,
+    log_odds_se,
+    odds_ratio_interval,
+    probability_interval,
+    ratio_interval,
+    wald_chi2,
+    wald_p,
+    wald_z,
+)
+from fitmark.key.likelihood import (
+    aic,
+    bic,
+    chi2_p,
+    deviance,
+    log_likelihood,
+    lr_df,
+    lr_p,
+    lr_statistic,
+    observations,
+    parameter_count,
+    residual_df,
+)
+from fitmark.key.models import (
+    binomial,
+    linear,
+    logit,
+    multinomial,
+    negative_binomial,
+    ordinal,
+    poisson,
+    published_linear,
+    published_logit,
+    published_multinomial,
+    published_ordinal,
+    published_poisson,
+    quasibinomial,
+    quasipoisson,
+)
+from fitmark.key.options import choice, choices, label
+from fitmark.key.ordered import (
+    brant,
+    brant_df,
+    category_probabilities,
+    cumulative_probabilities,
+    cut_slopes,
+    cutpoints,
+)
+from fitmark.key.overdispersion import (
+    alpha,
+    dispersion,
+    negative_binomial_variance,
+    pearson_chi2,
+    quasi_se,
+    theta,
+)
+from fitmark.key.predictor import linear_predictor
+from fitmark.key.ratios import (
+    odds_ratio,
+    odds_ratios,
+    percent_change,
+    rate_ratio,
+    ratio_per_doubling,
+    relative_risk_ratio,
+)
+from fitmark.key.scales import (
+    crossing,
+    difference,
+    log_odds,
+    odds,
+    odds_ratio_between,
+    prediction,
+    probability,
+    risk_ratio,
+)
+from fitmark.key.scoring import auc, category_accuracy, hosmer_lemeshow, hosmer_lemeshow_df
+from fitmark.key.statements import expect, require
+from fitmark.key.step import mistake
+from fitmark.key.tables import (
+    column,
+    count,
+    crosstab,
+    data,
+    fitted_values,
+    mean,
+    proportion,
+    variance,
+)
+from fitmark.key.unordered import softmax
+
+__all__ = [
+    "accuracy", "aic", "alpha", "answer", "auc", "bic", "binomial", "binomial_probability",
+    "brant", "brant_df", "category_accuracy", "category_probabilities", "cell", "chi2_p", "choice",
+    "choices", "coefficient", "coefficient_interval", "coefficients", "column", "confusion_matrix",
+    "contrast", "cost", "cost_threshold", "count", "cox_snell", "cox_snell_max", "crossing",
+    "crosstab", "cumulative_probabilities", "cut_slopes", "cutpoints", "data", "deviance",
+    "difference", "dispersion", "distribution_mean", "distribution_sd", "distribution_variance",
+    "either", "entry", "events_per_coefficient", "expect", "expected_count", "expected_zeros",
+    "f1", "false_positive_rate", "fitted_values", "geometric_probability", "hosmer_lemeshow",
+    "hosmer_lemeshow_df", "interval", "label", "linear", "linear_predictor", "log_likelihood",
+    "log_odds", "log_odds_se", "log_of_mean", "logit", "lr_df", "lr_p", "lr_statistic",
+    "majority_baseline", "mcfadden", "mean", "mean_of_logs", "mistake", "multinomial",
+    "nagelkerke", "negative_binomial", "negative_binomial_probability",
+    "negative_binomial_variance", "observations", "odds", "odds_ratio", "odds_ratio_between",
+    "odds_ratio_interval", "odds_ratios", "ordinal", "parameter_count", "pearson_chi2",
+    "pearson_residual", "pearson_residuals", "percent_change", "poisson", "poisson_probability",
+    "precision", "prediction", "probability", "probability_interval", "proportion",
+    "published_linear", "published_logit", "published_multinomial", "published_ordinal",
+    "published_poisson", "quantity", "quasi_se", "quasibinomial", "quasipoisson", "rate_ratio",
+    "ratio_interval", "ratio_per_doubling", "recall", "relative_risk_ratio", "require",
+    "residual_df", "risk_ratio", "sequence_probability", "softmax", "specificity",
+    "standard_error", "theta", "variance", "vector", "wald_chi2", "wald_p", "wald_z",
+]  # fmt: skip

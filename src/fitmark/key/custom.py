@@ -1,0 +1,125 @@
+"""An author's own quantities, and ways to take answers apart and put them together."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fitmark.answers.values import label
+from fitmark.key import shortcuts as known
+from fitmark.key.define import as_step
+from fitmark.key.step import BadKey, Formula, Labels, Mistake, Quantity, parameters
+
+_SCALES = (
+    "probability", "odds", "log-odds", "coefficient", "ratio", "percent", "p-value",
+    "log-likelihood", "deviance",
+)  # fmt: skip
+
+
+def quantity(
+    formula: Formula,
+    /,
+    *,
+    steps: str | Formula | None = None,
+    mistakes: Sequence[Mistake] = (),
+    exact: bool = False,
+    scale: str | None = None,
+    labels: Sequence[Any] | None = None,
+    also: Sequence[Formula] = (),
+    shortcuts: Sequence[str] | None = None,
+    **inputs: Any,
+) -> Quantity:
+    """A quantity of your own: a formula, and its inputs by name."""
+    if scale is not None and scale not in _SCALES:
+        raise BadKey(f"scale must be one of {', '.join(_SCALES)}, not {scale!r}.")
+    if "value" in inputs:
+        raise BadKey("Give the input `value` another name: that one stands for the result.")
+    for name in parameters(formula) or ():
+        if name not in inputs and not getattr(formula, "__defaults__", None):
+            raise BadKey(f"The formula takes {name!r}, but no input has that name.")
+    given = {name: as_step(each) for name, each in inputs.items()}
+    if shortcuts is None:
+        # What a library may fairly supply as an input is no shortcut to this step.
+        fair = {name for each in given.values() for step in each.tree for name in step.shortcuts}
+        shortcuts = list((known.PREDICTION | known.CUTPOINTS | known.LR_TEST) - fair)
+    return Quantity(
+        formula,
+        given,
+        steps,
+        tuple(mistakes),
+        scale,
+        exact=exact,
+        labels=labels,
+        also=tuple(also),
+        unshown=1,
+        shortcuts=frozenset(shortcuts),
+    )
+
+
+def answer(variable: str) -> Quantity:
+    """An earlier answer, where a bare string would mean something else."""
+    return as_step(variable)
+
+
+def either(first: Any, *others: Any) -> Quantity:
+    """Any of these is right."""
+    options = {f"option{i}": as_step(each) for i, each in enumerate((first, *others))}
+    main = options["option0"]
+    if main.opaque:
+        raise BadKey("either() takes numbers. For a choice, list the letters that pass.")
+    return Quantity(
+        lambda option0: option0,
+        options,
+        also=[lambda name=name, **x: x[name] for name in list(options)[1:]],
+        labels="option0",
+        inherits=("option0",),
+        scale=main.scale,
+        exact=all(each.exact for each in options.values()),
+        shortcuts=main.shortcuts,
+        any_order=main.any_order,
+    )
+
+
+def vector(entries: Mapping[Any, Any] | Sequence[Any]) -> Quantity:
+    """Several quantities as one answer."""
+    named = isinstance(entries, Mapping)
+    values = entries.values() if isinstance(entries, Mapping) else entries
+    inputs = {f"entry{i}": as_step(each) for i, each in enumerate(values)}
+    scales = {each.scale for each in inputs.values()}
+    return Quantity(
+        lambda **x: [x[name] for name in inputs],
+        inputs,
+        labels=list(entries) if named else None,
+        inherits=tuple(inputs),
+        scale=scales.pop() if len(scales) == 1 else None,
+        exact=all(each.exact for each in inputs.values()),
+        shortcuts=frozenset().union(*(each.shortcuts for each in inputs.values())),
+    )
+
+
+def entry(whole: Any, *where: Any, mistakes: Sequence[Mistake] = ()) -> Quantity:
+    """One entry of a vector or table, by label or else by position."""
+    source = as_step(whole)
+    return Quantity(
+        lambda whole, labels: whole[place_of(labels, *where)],
+        {"whole": source},
+        mistakes=mistakes,
+        reads_labels="whole",
+        inherits=("whole",),
+        scale=source.scale,
+        exact=source.exact,
+        shortcuts=source.shortcuts,
+    )
+
+
+def place_of(labels: Labels | None, *where: Any) -> tuple[int, ...]:
+    places = []
+    for axis, wanted in enumerate(where):
+        if labels and label(wanted) in labels[axis]:
+            places.append(labels[axis].index(label(wanted)))
+        elif isinstance(wanted, (int, np.integer)):
+            places.append(int(wanted))
+        else:
+            has = ", ".join(labels[axis]) if labels else "no labels"
+            raise BadKey(f"There is no entry {wanted!r}. There are: {has}.")
+    return tuple(places)

@@ -1,0 +1,146 @@
+"""The linear predictor η of any model, at one profile."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from fitmark.key import reading
+from fitmark.key.custom import entry, place_of
+from fitmark.key.define import define, extra, slip
+from fitmark.key.models import Fit
+from fitmark.key.shortcuts import PREDICTION
+from fitmark.key.step import BadKey, Mistake, Quantity, Several
+from fitmark.key.worked import number, plain, signed_sum
+
+At = Mapping[str, Any] | None
+
+
+def at_profile(model: Quantity, at: At, rest: str | None, read: Any) -> Quantity:
+    """`read(fit, at, means)` as a step. Values in `at` may be quantities."""
+    if rest not in (None, "means"):
+        raise BadKey(f'rest= takes "means", not {rest!r}.')
+    at = dict(at or {})
+    worked_out = {f"at{i}": name for i, name in enumerate(at) if isinstance(at[name], Quantity)}
+
+    def formula(model: Fit, **values: Any) -> Any:
+        profile = at | {name: values[field] for field, name in worked_out.items()}
+        return read(model, profile, rest == "means")
+
+    inputs = {field: at[name] for field, name in worked_out.items()}
+    return define(formula, None, unshown=0, model=model, **inputs)
+
+
+def one_category(whole: Quantity, category: Any, wrong_column: Any = slip) -> Quantity:
+    """The whole vector, or the entry for one category."""
+    if category is None:
+        return whole
+    other = wrong_column(
+        "wrong-column",
+        "{given} belongs to another category. Check which column of the output is which.",
+        lambda whole, labels: Several(np.delete(whole, place_of(labels, category))),
+    )
+    return entry(whole, category, mistakes=[other])
+
+
+def linear_predictor(
+    model: Any, at: At = None, rest: str | None = None, category: Any = None
+) -> Quantity:
+    """η, with no cutpoint and no offset. A multinomial model has one for each equation."""
+    model = reading.model_of(model)
+    family = reading.family(model)
+    b = define(
+        lambda model: model.coefficients if family == "multinomial" else model.coefficients[0],
+        None,
+        noise=lambda model: _noise(model) if family == "ordinal" else 0,
+        model=model,
+    )
+    products = define(
+        lambda b, x: b * x,
+        _worked,
+        unshown=0,
+        model=model,
+        b=b,
+        x=at_profile(model, at, rest, Fit.row),
+    )
+    eta = define(
+        lambda products: products.sum(axis=-1),
+        None,
+        *_mistakes(str(family)),
+        scale={"linear": None, "poisson": "log-count", "negative_binomial": "log-count"}.get(
+            str(family), "log-odds"
+        ),
+        labels=lambda model: model.equations,
+        shortcuts=PREDICTION,
+        unshown=0,
+        model=model,
+        products=products,
+    )
+    return one_category(eta, category)
+
+
+def _noise(model: Fit) -> Any:
+    return reading.optimiser_noise(model, 1e-4)[: len(model.terms)]
+
+
+def _worked(model: Fit, b: Any, x: Any) -> str:
+    def line(b: Any) -> str:
+        return f"{signed_sum(list(zip(b, x, strict=True)))} = {number(b @ x)}"
+
+    if model.family == "multinomial":
+        pairs = zip(model.equations, b, strict=True)
+        return " ".join(rf"For {plain(name)}, $\eta = {line(row)}$." for name, row in pairs)
+    symbol = r"\hat y" if model.family == "linear" else r"\eta"
+    return f"Put the values into the fitted equation: ${symbol} = {line(b)}$."
+
+
+def _without_intercept(model: Fit, products: Any, value: Any) -> Any:
+    if "Intercept" not in model.terms or len(model.terms) == 1:
+        return None
+    return value - products[..., model.terms.index("Intercept")]
+
+
+def _mistakes(family: str) -> list[Mistake]:
+    found = [
+        slip(
+            "intercept-left-out",
+            "The intercept is missing. Add it to the sum of coefficients times values.",
+            _without_intercept,
+        )
+    ]
+    if family == "linear":
+        sentence = "Report what the line gives, even where that falls outside 0 to 1."
+        clip = lambda value: None if 0 <= value <= 1 else np.clip(value, 0, 1)  # noqa: E731
+        return [*found, extra("clipped-to-range", sentence, clip)]
+    found.append(
+        slip(
+            "sign-of-eta",
+            "The sign of η is reversed. Use each coefficient with its printed sign.",
+            lambda value: -value,
+        )
+    )
+    if family == "binomial":
+        found += [
+            extra(
+                "probability-for-log-odds",
+                "{given} is the probability. The log-odds is the fitted equation itself.",
+                lambda value: special.expit(value),
+            ),
+            extra(
+                "odds-for-log-odds",
+                "{given} is the odds. The log-odds is the fitted equation, before exp.",
+                lambda value: np.exp(value),
+            ),
+        ]
+    if family == "ordinal":
+        found.append(
+            extra(
+                "cutpoint-as-intercept",
+                "An ordinal model's η has no intercept. The cutpoints come in at the next step.",
+                lambda model, value: Several(
+                    value + sign * cut for cut in model.cutpoints for sign in (1, -1)
+                ),
+            )
+        )
+    return found

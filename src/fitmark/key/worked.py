@@ -1,0 +1,103 @@
+"""Worked solutions: each step's template with the numbers filled in."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from fitmark.key.expectation import Expectation
+from fitmark.key.step import Quantity, Value, call
+from fitmark.key.working import Working
+
+_MOST_SHOWN = 16
+_FIELD = re.compile(r"\{(\w+)\}")
+_NEEDS_BRACKETS = re.compile(r"([-+−/]|\\times|\\cdot|\\pm)\s*$")
+
+
+def number(x: float) -> str:
+    """Six significant digits, and never fewer than three decimals; in LaTeX."""
+    text = f"{x:.3f}".rstrip("0").rstrip(".") if 1e3 <= abs(x) < 1e15 else f"{x + 0.0:.6g}"
+    return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
+
+
+def plain(text: object) -> str:
+    """Text that Markdown will show as it is, on one line."""
+    return re.sub(r"([\\`*_{}\[\]<>#|$&~!])", r"\\\1", " ".join(str(text).split()))
+
+
+def signed_sum(terms: list[tuple[float, float]]) -> str:
+    """b₀ + b₁ × x₁ + ... in LaTeX, less the terms that vanish."""
+    text = ""
+    for b, x in terms:
+        if x:
+            factor = f"({number(x)})" if x < 0 else number(x)
+            text += (" - " if b < 0 else " + ") + number(abs(b))
+            text += "" if x == 1 else rf" \times {factor}"
+    return text.removeprefix(" + ").strip() or "0"
+
+
+def steps_to(answer: Quantity, shown: set[Quantity]) -> list[str]:
+    """The steps that lead to the answer, but for earlier answers and those already shown."""
+    if answer.earlier or answer in shown:
+        return []
+    shown.add(answer)
+    lines = [line for each in answer.inputs.values() for line in steps_to(each, shown)]
+    if answer.steps is None:
+        return lines
+    working = Working()
+    values = {name: working.value(each) for name, each in answer.inputs.items()}
+    values["value"] = working.value(answer)
+    points = {name: value.point for name, value in values.items()}
+    template = call(answer.steps, points) if callable(answer.steps) else answer.steps
+    return [*lines, fill(template, values)]
+
+
+def fill(template: str, values: dict[str, Value]) -> str:
+    def filled(field: re.Match[str]) -> str:
+        if field[1] not in values:
+            return field[0]
+        before, after = template[: field.start()], template[field.end() :]
+        value = values[field[1]]
+        if len(re.findall(r"(?<!\\)\$+", before)) % 2 == 0:
+            return describe(value)
+        text = _maths(value.point)
+        crowded = text.startswith("-") and _NEEDS_BRACKETS.search(before)
+        if crowded or (after.startswith("^") and not re.fullmatch(r"[\d.]+", text)):
+            text = f"({text})"
+        # The braces may also be LaTeX's, as in \frac{b}{se}.
+        return f"{{{text}}}"
+
+    return _FIELD.sub(filled, template)
+
+
+def describe(value: Value) -> str:
+    """A value in running text."""
+    point = value.point
+    if not isinstance(point, (float, np.ndarray)):
+        return plain(point)
+    if np.size(point) <= _MOST_SHOWN * 2 and value.labels:
+        entries = (
+            f"{', '.join(plain(axis[i]) for axis, i in zip(value.labels, at, strict=True))}: "
+            f"${number(entry)}$"
+            for at, entry in np.ndenumerate(point)
+        )
+        return "; ".join(entries)
+    return f"${_maths(point)}$"
+
+
+def _maths(point: Any) -> str:
+    if not isinstance(point, (float, np.ndarray)):
+        return rf"\text{{{re.sub(r'[^A-Za-z0-9 .,-]', ' ', str(point))}}}".replace("  ", " ")
+    if not np.ndim(point):
+        return number(float(point))
+    shown = point if len(point) <= _MOST_SHOWN else point[:5]
+    entries = [_maths(entry) for entry in shown] + [r"\ldots"] * (len(shown) < len(point))
+    return "(" + r",\ ".join(entries) + ")"
+
+
+def final_answer(expectation: Expectation) -> str:
+    value = Working().value(expectation.answer)
+    if isinstance(value.point, (list, tuple, set, frozenset)):
+        joint = ", " if getattr(expectation.answer, "form", "") == "letters" else " or "
+        value = Value(joint.join(sorted(map(str, value.point))))
+    return f"So `{expectation.variable}` is {describe(value)}."

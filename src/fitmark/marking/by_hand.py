@@ -1,0 +1,338 @@
+"""Follows values through a student's code, to see whether an answer came from a shortcut.
+
+Nothing is run. A value counts as taken from `predict()` or its like only when the code shows that
+it must be: wherever the flow is unclear, the value is treated as the student's own work.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+
+from fitmark.marking.attempt import Cell
+
+# A shortcut's name, and the variables that its value has passed through.
+Trail = tuple[str, frozenset[str]]
+
+_MODULES = {"np", "numpy", "pd", "pandas", "math", "scipy", "stats", "special", "sm"}
+_SAYS_NOTHING_OF_VALUES = {
+    "all", "allclose", "any", "argmax", "argmin", "argsort", "array_equal", "columns", "display",
+    "dtype", "empty_like", "equals", "full_like", "idxmax", "idxmin", "index", "isclose", "keys",
+    "len", "name", "ndim", "ones_like", "print", "shape", "size", "type", "zeros_like",
+}  # fmt: skip
+_KEEPS_PARTS = {
+    "DataFrame", "Series", "array", "asarray", "at", "copy", "dict", "list", "loc", "round",
+    "tuple",
+}  # fmt: skip
+_MAGICS_THAT_RUN_CODE = {"time", "capture", "prun"}
+_MOST_STEPS = 200_000
+_MOST_TRAILS = 32
+
+
+@dataclass(frozen=True)
+class _Flow:
+    """What is known of one value."""
+
+    trails: frozenset[Trail] = frozenset()
+    parts: dict[object, _Flow] = field(default_factory=dict)
+    """Entries, columns and attributes that are known by their key."""
+    complete: bool = False
+    """It has no parts but those."""
+    function: ast.FunctionDef | ast.Lambda | None = None
+    fitted: bool = False
+
+    def whole(self) -> frozenset[Trail]:
+        inside = [part.whole() for part in self.parts.values()]
+        if not all(inside):
+            return frozenset()
+        return self.trails.union(*inside) if self.complete else self.trails
+
+    def through(self, name: str) -> _Flow:
+        trails = sorted(self.trails, key=lambda trail: (len(trail[1]), trail[0]))[:_MOST_TRAILS]
+        return replace(
+            self,
+            trails=frozenset((source, names | {name}) for source, names in trails),
+            parts={key: part.through(name) for key, part in self.parts.items()},
+        )
+
+
+_OWN = _Flow()
+_Scope = dict[str, _Flow]
+
+
+def _mix(flows: Iterable[_Flow]) -> _Flow:
+    return _Flow(frozenset().union(*(flow.whole() for flow in flows)))
+
+
+def _one_of(flows: list[_Flow]) -> _Flow:
+    if flows and all(flow == flows[0] for flow in flows):
+        return flows[0]
+    return _mix(flows) if all(flow.whole() for flow in flows) else _OWN
+
+
+def _key(index: ast.expr) -> object:
+    """The constant in `x[0]`, `x["p"]` or `x.loc[row, "p"]`."""
+    index = index.elts[-1] if isinstance(index, ast.Tuple) and index.elts else index
+    return index.value if isinstance(index, ast.Constant) else None
+
+
+class Tracer:
+    """Reads a notebook's cells in order."""
+
+    def __init__(self, shortcuts: Collection[str]) -> None:
+        self._shortcuts = shortcuts
+        self._unread: list[Cell] = []
+        self._names: _Scope = {}
+        self._modules = set(_MODULES)
+        self._imported: dict[str, str] = {}
+        self._methods: set[str] = set()
+        self._labels: set[str] = set()
+        self._suspect = False
+        self._steps = 0
+        self._calling: list[ast.AST] = []
+        self._returned: list[_Flow] = []
+
+    def ran(self, cells: Iterable[Cell]) -> None:
+        for cell in cells:
+            self._unread.append(cell)
+            self._suspect = self._suspect or any(name in cell.source for name in self._shortcuts)
+
+    def shortcut(self, variable: str, among: Collection[str], steps: set[str]) -> str | None:
+        """Which shortcut the variable came from, other than by way of the earlier `steps`."""
+        if not self._suspect:
+            return None
+        while self._unread:
+            try:
+                self._read(self._unread.pop(0))
+            except (RecursionError, MemoryError, ValueError):
+                self._names, self._calling = {}, []
+        trails = self._names.get(variable, _OWN).whole()
+        found = [name for name, via in trails if name in among and not via & (steps - {variable})]
+        return min(found, default=None)
+
+    def _read(self, cell: Cell) -> None:
+        tree = _parse(cell.source)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ClassDef):
+                self._methods.update(getattr(member, "name", "") for member in node.body)
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                self._labels.add(node.value)
+            elif isinstance(node, ast.keyword) and node.arg:
+                self._labels.add(node.arg)
+        for statement in tree.body:
+            if cell.failure and (statement.end_lineno or 0) >= (cell.line or 0):
+                self._forget(statement, self._names)
+            else:
+                self._run([statement], self._names)
+
+    @staticmethod
+    def _forget(statement: ast.AST, scope: _Scope) -> None:
+        for node in ast.walk(statement):
+            if isinstance(getattr(node, "ctx", None), ast.Store):
+                while isinstance(node, (ast.Subscript, ast.Attribute)):
+                    node = node.value
+                if isinstance(node, ast.Name):
+                    scope[node.id] = _OWN
+
+    def _run(self, statements: list[ast.stmt], scope: _Scope) -> None:
+        for statement in statements:
+            match statement:
+                case ast.Assign(targets=targets, value=value):
+                    flow = self._flow(value, scope)
+                    for target in targets:
+                        self._assign(target, flow, scope)
+                case ast.AnnAssign(target=target, value=ast.expr() as value):
+                    self._assign(target, self._flow(value, scope), scope)
+                case ast.AugAssign(target=target, value=value):
+                    both = _mix([self._flow(target, scope), self._flow(value, scope)])
+                    self._assign(target, both, scope)
+                case ast.Expr(value=value):
+                    self._flow(value, scope)
+                case ast.Return(value=ast.expr() as value):
+                    self._returned.append(self._flow(value, scope))
+                case ast.FunctionDef(name=name):
+                    scope[name] = _Flow(function=statement)
+                case ast.Import(names=names) | ast.ImportFrom(names=names):
+                    for alias in names:
+                        self._modules.add(alias.asname or alias.name)
+                        self._imported[alias.asname or alias.name] = alias.name
+                case ast.If(body=body, orelse=orelse):
+                    self._branch([body, orelse], scope)
+                case ast.For(target=target, iter=items, body=body):
+                    self._assign(target, _mix([self._flow(items, scope)]), scope)
+                    self._branch([body, []], scope, keep_appended=True)
+                case ast.With(body=body):
+                    self._run(body, scope)
+                case ast.Try(body=body, handlers=handlers, orelse=orelse, finalbody=last):
+                    self._branch([body + orelse, *(handler.body for handler in handlers)], scope)
+                    self._run(last, scope)
+                case _:
+                    self._forget(statement, scope)
+
+    def _branch(
+        self, branches: list[list[ast.stmt]], scope: _Scope, keep_appended: bool = False
+    ) -> None:
+        ends = [dict(scope) for _ in branches]
+        for branch, end in zip(branches, ends, strict=True):
+            self._run(branch, end)
+        for name in set().union(*ends):
+            flows = [end[name] for end in ends if name in end]
+            was_empty = keep_appended and scope.get(name) == _Flow(complete=True)
+            scope[name] = flows[0] if was_empty else _one_of(flows)
+
+    def _assign(self, target: ast.expr, flow: _Flow, scope: _Scope) -> None:
+        match target:
+            case ast.Name(id=name):
+                scope[name] = flow.through(name)
+            case ast.Tuple(elts=targets) | ast.List(elts=targets):
+                starred = any(isinstance(each, ast.Starred) for each in targets)
+                for place, each in enumerate(targets):
+                    self._assign(each, self._part(flow, None if starred else place), scope)
+            case ast.Starred(value=inner):
+                self._assign(inner, flow, scope)
+            case ast.Attribute(value=holder, attr="loc" | "at" | "iloc" | "iat"):
+                self._assign(holder, flow, scope)
+            case ast.Subscript(value=holder) | ast.Attribute(value=holder):
+                key = target.attr if isinstance(target, ast.Attribute) else _key(target.slice)
+                if key in ("index", "columns", "name") and isinstance(target, ast.Attribute):
+                    return
+                old = self._flow(holder, scope)
+                if key is None and not flow.whole():
+                    self._assign(holder, _OWN, scope)
+                else:
+                    self._assign(holder, replace(old, parts={**old.parts, key: flow}), scope)
+
+    @staticmethod
+    def _part(flow: _Flow, key: object) -> _Flow:
+        return flow.parts[key] if key is not None and key in flow.parts else _mix([flow])
+
+    def _flow(self, node: ast.expr, scope: _Scope) -> _Flow:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            return _OWN
+        match node:
+            case ast.Name(id=name) if name in scope:
+                return scope[name]
+            case ast.Name(id=name) if self._imported.get(name) in self._shortcuts:
+                return _Flow(frozenset({(self._imported[name], frozenset())}))
+            case ast.Attribute(value=holder, attr=name):
+                return self._attribute(self._flow(holder, scope), name, called=False)
+            case ast.Subscript(value=holder, slice=index):
+                return self._part(self._flow(holder, scope), _key(index))
+            case ast.Call():
+                return self._call(node, scope)
+            case ast.BinOp(left=left, right=right):
+                return _mix([self._flow(left, scope), self._flow(right, scope)])
+            case ast.UnaryOp(operand=inner) | ast.Starred(inner) | ast.FormattedValue(inner):
+                return _mix([self._flow(inner, scope)])
+            case ast.JoinedStr(values=pieces):
+                return _mix(self._flow(piece, scope) for piece in pieces)
+            case ast.IfExp(body=first, orelse=second):
+                return _one_of([self._flow(first, scope), self._flow(second, scope)])
+            case ast.NamedExpr(target=target, value=value):
+                self._assign(target, self._flow(value, scope), scope)
+                return scope[target.id]
+            case ast.Tuple(elts=items) | ast.List(elts=items):
+                parts: dict[object, _Flow] = dict(enumerate(self._flow(i, scope) for i in items))
+                return _Flow(parts=parts, complete=True)
+            case ast.Dict(keys=keys, values=values):
+                pairs = zip(keys, values, strict=True)
+                parts = {getattr(k, "value", k): self._flow(value, scope) for k, value in pairs}
+                return _Flow(parts=parts, complete=True)
+            case ast.Lambda():
+                return _Flow(function=node)
+            case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
+                local = dict(scope)
+                for loop in node.generators:
+                    self._assign(loop.target, _mix([self._flow(loop.iter, local)]), local)
+                item = node.value if isinstance(node, ast.DictComp) else node.elt
+                return _mix([self._flow(item, local)])
+        return _OWN
+
+    def _attribute(self, holder: _Flow, name: str, called: bool) -> _Flow:
+        if name in holder.parts:
+            return holder.parts[name]
+        if name in _SAYS_NOTHING_OF_VALUES:
+            return _OWN
+        # The name could be the student's own method, or a column of their own table.
+        theirs = name in (self._methods if called else self._labels) and not holder.fitted
+        if name in self._shortcuts and not theirs:
+            return _Flow(frozenset({(name, frozenset())}))
+        return holder if name in _KEEPS_PARTS else _mix([holder])
+
+    def _call(self, call: ast.Call, scope: _Scope) -> _Flow:
+        arguments = [self._flow(argument, scope) for argument in call.args]
+        keywords = {word.arg: self._flow(word.value, scope) for word in call.keywords}
+        if isinstance(call.func, ast.Attribute):
+            name, holder = call.func.attr, self._flow(call.func.value, scope)
+            callee = self._attribute(holder, name, called=True)
+            root: ast.expr = call.func
+            while isinstance(root, ast.Attribute):
+                root = root.value
+            if not (isinstance(root, ast.Name) and root.id in self._modules - scope.keys()):
+                if name in ("run_cell_magic", "run_line_magic"):
+                    self._run(_code_in_magic(call), scope)
+                elif name in ("append", "extend") and arguments:
+                    parts = {**holder.parts, len(holder.parts): arguments[0]}
+                    self._assign(call.func.value, replace(holder, parts=parts), scope)
+                elif name == "update":
+                    self._assign(call.func.value, _OWN, scope)
+                elif name == "assign":
+                    return replace(holder, parts={**holder.parts, **keywords})  # type: ignore[dict-item]
+                return _Flow(fitted=True) if name == "fit" else callee
+        else:
+            name, callee = getattr(call.func, "id", ""), self._flow(call.func, scope)
+        if callee.function:
+            return self._enter(callee.function, arguments, keywords, scope)
+        if name in _SAYS_NOTHING_OF_VALUES:
+            return _OWN
+        if name in _KEEPS_PARTS:
+            return arguments[0] if arguments else keywords.get("data", _OWN)
+        if name in ("zip", "enumerate"):
+            return arguments[-1] if name == "enumerate" and arguments else _one_of(arguments)
+        return _mix([callee, *arguments])
+
+    def _enter(
+        self,
+        function: ast.FunctionDef | ast.Lambda,
+        arguments: list[_Flow],
+        keywords: dict[str | None, _Flow],
+        scope: _Scope,
+    ) -> _Flow:
+        if function in self._calling:
+            return _OWN
+        names = [each.arg for each in function.args.posonlyargs + function.args.args]
+        local = scope | dict.fromkeys(names + [a.arg for a in function.args.kwonlyargs], _OWN)
+        local |= dict(zip(names, arguments, strict=False))
+        local |= {name: flow for name, flow in keywords.items() if name}
+        self._calling.append(function)
+        outer, self._returned = self._returned, []
+        if isinstance(function, ast.Lambda):
+            self._returned.append(self._flow(function.body, local))
+        else:
+            self._run(function.body, local)
+            for statement in function.body:
+                if isinstance(statement, ast.Global):
+                    scope.update({name: local.get(name, _OWN) for name in statement.names})
+        result, self._returned = _one_of(self._returned), outer
+        self._calling.pop()
+        return result
+
+
+def _parse(source: str) -> ast.Module:
+    with contextlib.suppress(SyntaxError):
+        return ast.parse(source)
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    with contextlib.suppress(SyntaxError, RuntimeError):
+        return ast.parse(TransformerManager().transform_cell(source))
+    return ast.Module([], [])
+
+
+def _code_in_magic(call: ast.Call) -> list[ast.stmt]:
+    words = [getattr(argument, "value", None) for argument in call.args]
+    if words and words[0] in _MAGICS_THAT_RUN_CODE and isinstance(words[-1], str):
+        return _parse(words[-1]).body
+    return []

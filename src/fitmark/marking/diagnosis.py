@@ -1,0 +1,161 @@
+"""Which mistake, if any, a wrong number is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from fitmark.key.expectation import EXTRA, LISTED, ON_THE_WAY, Expectation, Suspect
+from fitmark.key.rounding import digit, round_to
+from fitmark.key.working import Working
+from fitmark.marking import sentences
+from fitmark.marking.follow_through import Basis
+from fitmark.marking.given import Given, arrangements
+from fitmark.marking.tolerance import match
+
+# How students round when they round too much: to a few decimals, or a few digits.
+_COARSE: list[Callable[[Any], Any]] = [
+    *((lambda x, places=places: 10.0**-places) for places in (4, 3, 2)),  # type: ignore[misc]
+    *(partial(digit, place=place) for place in (3, 2)),
+]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    name: str
+    title: str
+    sentence: str
+    basis: Basis
+
+
+def slipped(suspect: Suspect, expectation: Expectation, working: Working) -> list[Working]:
+    """The working with this mistake made, once for each place where it can land."""
+
+    def work_out() -> list[Working]:
+        answer = expectation.answer
+        right, live = working.value(answer).point, working.steps(answer)
+        found = []
+        for place in count():
+            mistaken = working
+            for step, mistake in suspect.places:
+                if (
+                    step in live
+                    and _point(working.with_slip(step, mistake, place), step) is not None
+                ):
+                    mistaken = mistaken.with_slip(step, mistake, place)
+            if mistaken is working:
+                break
+            point = _point(mistaken, answer)
+            # A slip in another entry of a vector may leave this one as it was.
+            untouched = suspect.places[0][0] is not answer and _close(point, right)
+            if point is not None and not untouched:
+                found.append(mistaken)
+        return found
+
+    return working.remember(expectation.answer, suspect, work_out)
+
+
+def _point(working: Working, step: Any) -> Any:
+    try:
+        return working.value(step).point
+    except Exception:
+        return None
+
+
+def _close(a: Any, b: Any) -> bool:
+    return a is not None and np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-11, atol=0)
+
+
+def fits(given: Given, expectation: Expectation, working: Working) -> bool:
+    found = match(given, expectation, working)
+    return found is not None and found.share == 1
+
+
+def diagnose(given: Given, expectation: Expectation, bases: list[Basis]) -> Diagnosis | None:
+    """The one mistake that the answer fits. Proved mistakes are tried before extra ones."""
+    too_far = list(_rounded_too_far(given, expectation, bases))
+    for rank in (LISTED, EXTRA, ON_THE_WAY):
+        found = list(_mistakes(given, expectation, bases, rank)) + too_far * (rank != ON_THE_WAY)
+        if found:
+            return found[0] if len({each.name for each in found}) == 1 else None
+    return next(_rounded_too_early(given, expectation, bases), None)
+
+
+def _mistakes(
+    given: Given, expectation: Expectation, bases: list[Basis], rank: int
+) -> Iterator[Diagnosis]:
+    if given.number == 0 and expectation.answer.scale == "p-value":
+        return
+    for suspect in expectation.suspects:
+        if suspect.rank != rank:
+            continue
+        for basis in bases:
+            landings = slipped(suspect, expectation, basis.working)
+            if any(_fits_safely(given, expectation, landing) for landing in landings):
+                mistake = suspect.mistake
+                sentence = sentences.mistake(mistake.sentence, given, suspect.at_the_end)
+                yield Diagnosis(mistake.name, mistake.title, sentence, basis)
+                break
+
+
+def _fits_safely(given: Given, expectation: Expectation, working: Working) -> bool:
+    try:
+        return fits(given, expectation, working)
+    except Exception:
+        # A faulty mistake changes no mark, and `verify` reports it.
+        return False
+
+
+def _typed_unit(numbers: Any) -> Any:
+    """The last place in which each number was typed, as far as its digits show."""
+    unit = digit(numbers, 8)
+    for place in range(7, 0, -1):
+        coarser = digit(numbers, place)
+        whole = np.isclose(np.round(numbers / coarser) * coarser, numbers, rtol=1e-12, atol=0)
+        unit = np.where(whole, np.minimum(coarser, 1), unit)
+    return unit
+
+
+def _candidates(given: Given, expectation: Expectation, basis: Basis) -> Iterator[Any]:
+    answer = expectation.answer
+    if not answer.exact and expectation.within is None:
+        for each in arrangements(given, basis.working.value(answer), answer):
+            if np.isfinite(each.numbers).all() and np.any(each.numbers):
+                yield each.numbers
+
+
+def _rounded_too_far(
+    given: Given, expectation: Expectation, bases: list[Basis]
+) -> Iterator[Diagnosis]:
+    for basis in bases:
+        point = basis.working.value(expectation.answer).point
+        for numbers in _candidates(given, expectation, basis):
+            unit = np.where(numbers == 0, _typed_unit(numbers).max(), _typed_unit(numbers))
+            # One bare digit, such as 1 or 0.5, is as likely a guess as a rounding.
+            meant = np.any(np.abs(numbers) >= 9.99 * unit) or np.all(np.abs(numbers) < 0.1)
+            if meant and np.all(np.abs(numbers - point) <= unit * 0.5001):
+                yield Diagnosis(*sentences.ROUNDED_TOO_FAR, basis)
+                return
+
+
+def _rounded_too_early(
+    given: Given, expectation: Expectation, bases: list[Basis]
+) -> Iterator[Diagnosis]:
+    answer = expectation.answer
+    if all(each.opaque or each.exact for each in answer.inputs.values()):
+        return
+    for basis in bases:
+        for numbers in _candidates(given, expectation, basis):
+            slack = np.minimum(_typed_unit(numbers), digit(numbers, 2)) / 2 + 1e-4 * np.abs(numbers)
+            for unit in _COARSE:
+                for only_read in (True, False):
+                    try:
+                        result = basis.working.rounded(answer, unit, only_read)
+                    except Exception:
+                        continue
+                    easy = np.all(round_to(result, 1e-6) % 0.5 == 0)
+                    if not easy and np.all(np.abs(numbers - result) <= slack):
+                        yield Diagnosis(*sentences.ROUNDED_TOO_EARLY, basis)

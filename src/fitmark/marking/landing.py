@@ -1,0 +1,104 @@
+"""Where right, rounded and mistaken answers land."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from fitmark.key.expectation import LISTED, Expectation, Suspect
+from fitmark.key.options import Choice
+from fitmark.key.sheet import AnswerKey, quietly, solution_of
+from fitmark.key.working import Working
+from fitmark.marking.diagnosis import slipped
+from fitmark.marking.follow_through import History
+from fitmark.marking.marker import check_key
+from fitmark.marking.picked import right_options, tidy
+from fitmark.marking.tolerance import accepted_range
+
+
+@dataclass(frozen=True)
+class Landing:
+    """Values are plain JSON that a student could type, or None for a model."""
+
+    variable: str
+    kind: Literal["model", "number", "numbers", "choice"]
+    right: Any = None
+    rounded: Any = None
+    """With every step rounded as the prompt allows."""
+    mistakes: dict[str, Any] = field(default_factory=dict)
+    low: float | None = None
+    high: float | None = None
+
+
+def landings(key: AnswerKey) -> dict[str, list[Landing]]:
+    """By question, one for each `expect`. A question whose key fails has none."""
+    found: dict[str, list[Landing]] = {}
+    for name, question in key.questions.items():
+        try:
+            found[name] = (
+                [] if question.error else [landing(each) for each in question.expectations]
+            )
+        except Exception:
+            found[name] = []
+    return found
+
+
+def right_routes(expectation: Expectation) -> list[Working]:
+    return [basis.working for basis in History().bases(expectation.answer)]
+
+
+def listed(expectation: Expectation) -> Iterator[tuple[Suspect, Working]]:
+    """Each place where a listed mistake lands, by any right route."""
+    routes = right_routes(expectation)
+    for suspect in expectation.suspects:
+        if suspect.rank == LISTED:
+            for route in routes:
+                yield from ((suspect, each) for each in slipped(suspect, expectation, route))
+
+
+def rounded(expectation: Expectation, working: Working, coarsest: bool = False) -> Any:
+    rule = expectation.rule
+    result = working.rounded(
+        expectation.answer, rule.copied_unit if coarsest else rule.working_unit
+    )
+    return result if expectation.answer.exact else rule.typed(result)
+
+
+def landing(expectation: Expectation) -> Landing:
+    answer, working = expectation.answer, Working()
+    with quietly():
+        check_key(expectation)
+        if answer.model is not None:
+            names = working.value(solution_of(answer)).point.mistakes()
+            kept = (name for name in names if name not in expectation.drop)
+            return Landing(expectation.variable, "model", mistakes=dict.fromkeys(kept))
+        if isinstance(answer, Choice):
+            return _choice(expectation.variable, answer)
+
+        def typed(point: Any) -> Any:
+            whole = answer.exact and np.all(point % 1 == 0)
+            return np.asarray(point).astype(int if whole else float).tolist()
+
+        point = working.value(answer).point
+        mistakes: dict[str, Any] = {}
+        for suspect, mistaken in listed(expectation):
+            mistakes.setdefault(suspect.mistake.name, typed(mistaken.value(answer).point))
+        right, rough = typed(point), typed(rounded(expectation, working))
+        if np.ndim(point):
+            return Landing(expectation.variable, "numbers", right, rough, mistakes)
+        low, high = map(float, accepted_range(expectation, working))
+        return Landing(expectation.variable, "number", right, rough, mistakes, low, high)
+
+
+def _choice(variable: str, choice: Choice) -> Landing:
+    options = right_options(choice, Working())
+    right = sorted(map(str, options.values()))
+    several = choice.form == "letters"
+    mistakes = {
+        reason.name: sorted([*right, option]) if several else option
+        for option, reason in choice.reasons.items()
+        if reason.name and tidy(option) not in options
+    }
+    answer = right if several else right[0]
+    return Landing(variable, "choice", answer, answer, mistakes)

@@ -1,0 +1,160 @@
+"""Goes through one student's answers in order, and gives a verdict on each question."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from fitmark.answers import restore
+from fitmark.key.expectation import Expectation
+from fitmark.key.options import Choice
+from fitmark.key.sheet import AnswerKey, explain, quietly, solution_of
+from fitmark.key.step import BadKey, Value
+from fitmark.key.working import Working
+from fitmark.marking import fits, sentences
+from fitmark.marking.attempt import Attempt
+from fitmark.marking.by_hand import Tracer
+from fitmark.marking.follow_through import History, Own
+from fitmark.marking.given import Unreadable, describe
+from fitmark.marking.numeric import judge_numbers
+from fitmark.marking.picked import judge_choice
+from fitmark.verdicts import Outcome, Part, Verdict
+
+_WORST_FIRST: tuple[Outcome, ...] = ("mistake", "wrong", "error", "unanswered")
+
+
+def mark(key: AnswerKey, attempts: Sequence[Attempt]) -> dict[str, Verdict]:
+    """Give one Attempt for each question, in notebook order. It never raises."""
+    marker = Marker(key)
+    return {attempt.question: marker.verdict(attempt) for attempt in attempts}
+
+
+class Marker:
+    """Marks one student's questions one at a time, remembering their earlier answers."""
+
+    def __init__(self, key: AnswerKey) -> None:
+        self._key = key
+        self._history = History()
+        stated = [each for question in key.questions.values() for each in question.expectations]
+        self._tracer = Tracer({name for e in stated if e.by_hand for name in e.answer.shortcuts})
+        self._captured: dict[str, Any] = {}
+        self._missing: list[str] = []
+
+    def verdict(self, attempt: Attempt) -> Verdict:
+        question = self._key.questions.get(attempt.question)
+        self._tracer.ran(attempt.cells)
+        if question is None:
+            return Verdict("key_error", None, key_error="The notebook has no key for it.")
+        parts, errors = [], [question.error]
+        for expectation in question.expectations:
+            try:
+                parts.append(self.part(expectation, attempt))
+            except Exception as error:
+                errors.append(explain(error))
+        self._captured |= attempt.answers
+        if fault := next(filter(None, errors), None):
+            unmarked = tuple(
+                Part(each.variable, "key_error", None, message=sentences.KEY_ERROR)
+                for each in question.expectations
+            )
+            return Verdict("key_error", None, parts=unmarked, key_error=fault)
+        return _together(parts, [each.weight for each in question.expectations])
+
+    def part(self, expectation: Expectation, attempt: Attempt) -> Part:
+        """Raises only when the key is at fault."""
+        variable = expectation.variable
+        with quietly():
+            check_key(expectation)
+            value = restore(attempt.answers.get(variable))
+            if value is None or value is ... or (isinstance(value, str) and not value.strip()):
+                return self._absent(variable, attempt)
+            try:
+                part = self._judge(value, expectation)
+            except Unreadable as why:
+                message = sentences.unreadable(variable, str(why))
+                part = Part(
+                    variable, "unanswered", 0.0, describe(value), message, *sentences.UNREADABLE
+                )
+        if part.credit != 1 and self._is_left_over(variable, attempt):
+            return self._absent(variable, attempt)
+        return self._by_hand(part, expectation)
+
+    def _judge(self, value: Any, expectation: Expectation) -> Part:
+        if expectation.answer.model is not None:
+            return self._judge_model(value, expectation)
+        judge = judge_choice if isinstance(expectation.answer, Choice) else judge_numbers
+        return judge(value, expectation, self._history)
+
+    def _judge_model(self, value: Any, expectation: Expectation) -> Part:
+        found = fits.judge(Working().value(solution_of(expectation.answer)).point, value)
+        if found.own:
+            self._history.record(Own(expectation, Value(found.own), found.accepted))
+        if found.as_written:
+            written = Value(found.as_written)
+            self._history.record(Own(expectation, written, found.accepted, misread=found.accepted))
+        part = Part(expectation.variable, "mistake", 0.0, found.given, found.message)
+        if found.accepted:
+            message = found.message or sentences.CORRECT
+            return replace(part, outcome="correct", credit=1.0, message=message)
+        if found.mistake is None:
+            name, title = sentences.UNREADABLE
+            return replace(part, outcome="unanswered", mistake=name, mistake_title=title)
+        return replace(part, mistake=found.mistake, mistake_title=found.title)
+
+    def _is_left_over(self, variable: str, attempt: Attempt) -> bool:
+        """The name still holds the answer to an earlier question, and no code here set it."""
+        if variable not in self._captured or self._captured[variable] != attempt.answers[variable]:
+            return False
+        sets_it = re.compile(rf"\b{re.escape(variable)}\b[^\n]*=")
+        return not any(not cell.failure and sets_it.search(cell.source) for cell in attempt.cells)
+
+    def _absent(self, variable: str, attempt: Attempt) -> Part:
+        failure = next((cell.failure for cell in attempt.cells if cell.failure), None)
+        earlier = [
+            name for name in self._missing if name not in attempt.answers and name != variable
+        ]
+        self._missing.append(variable)
+        if failure is None:
+            return Part(variable, "unanswered", 0.0, message=sentences.unanswered(variable))
+        needed = (
+            name for name in earlier if re.search(rf"['\"`]{name}['\"`] is not defined", failure)
+        )
+        return Part(
+            variable, "error", 0.0, message=sentences.failed(variable, failure, next(needed, None))
+        )
+
+    def _by_hand(self, part: Part, expectation: Expectation) -> Part:
+        if not (expectation.by_hand and part.credit):
+            return part
+        steps = {each.variable for each in expectation.earlier}
+        shortcut = self._tracer.shortcut(part.variable, expectation.answer.shortcuts, steps)
+        if shortcut is None:
+            return part
+        name, title = sentences.NOT_BY_HAND
+        message = sentences.not_by_hand(shortcut)
+        return replace(
+            part, outcome="mistake", credit=0.0, message=message, mistake=name, mistake_title=title
+        )
+
+
+def check_key(expectation: Expectation) -> None:
+    """Raise if the right answer cannot be worked out."""
+    answer = expectation.answer
+    Working().value(answer)
+    if answer.opaque and answer.model is None and not isinstance(answer, Choice):
+        raise BadKey(f"{expectation.variable} must be a model, a quantity or a choice.")
+
+
+def _together(parts: list[Part], weights: list[float]) -> Verdict:
+    earned = sum(weight * (part.credit or 0) for weight, part in zip(weights, parts, strict=True))
+    outcomes = {part.outcome for part in parts}
+    outcome: Outcome
+    if all(part.credit == 1 for part in parts):
+        outcome = "follow_through" if "follow_through" in outcomes else "correct"
+    else:
+        outcome = "partial" if earned else next(each for each in _WORST_FIRST if each in outcomes)
+    named = [part for part in parts if part.mistake]
+    named.sort(key=lambda part: part.mistake == sentences.UNREADABLE[0])
+    return Verdict(
+        outcome, earned / sum(weights), named[0].mistake if named else None, tuple(parts)
+    )

@@ -1,0 +1,84 @@
+"""Judges a number, a vector or a table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fitmark.key.expectation import Expectation
+from fitmark.key.working import LONGEST_COPIED, Working
+from fitmark.marking import sentences
+from fitmark.marking.diagnosis import Diagnosis, diagnose
+from fitmark.marking.follow_through import Basis, History, Own, is_trivial
+from fitmark.marking.given import Given, Unreadable, read
+from fitmark.marking.tolerance import Match, match
+from fitmark.verdicts import Part
+
+
+def judge_numbers(value: Any, expectation: Expectation, history: History) -> Part:
+    given = read(value, expectation.answer.scale)
+    part = Part(expectation.variable, "wrong", 0.0, given.text, number=given.number)
+
+    bases: list[Basis] = []
+    best: tuple[Match, Basis] | None = None
+    misread = None
+    for basis in history.bases(expectation.answer):
+        found = _match(given, expectation, basis)
+        if basis.misread:
+            misread = basis if found and found.share == 1 else misread
+            continue
+        bases.append(basis)
+        if found and (best is None or found.share > best[0].share):
+            best = found, basis
+            if found.share == 1:
+                history.record(Own(expectation, found.value, not basis.slips), explained=True)
+                if basis.slips:
+                    message = sentences.follow_through(basis.slips)
+                    return replace(part, outcome="follow_through", credit=1.0, message=message)
+                return replace(part, outcome="correct", credit=1.0, message=sentences.CORRECT)
+
+    diagnosis = diagnose(given, expectation, bases)
+    if misread:
+        diagnosis = Diagnosis(*sentences.OWN_CODING, misread)
+    if best:
+        history.record(Own(expectation, best[0].value, False), explained=diagnosis is not None)
+        part = _partly_right(part, expectation, *best)
+    elif diagnosis is None:
+        wanted = np.shape(Working().value(expectation.answer).point)
+        raise Unreadable(sentences.wrong_size(given.numbers.shape, wanted))
+    if diagnosis is None:
+        return part
+    return replace(
+        part,
+        outcome="partial" if part.credit else "mistake",
+        message=diagnosis.sentence + sentences.from_own(diagnosis.basis.slips),
+        mistake=diagnosis.name,
+        mistake_title=diagnosis.title,
+    )
+
+
+def _match(given: Given, expectation: Expectation, basis: Basis) -> Match | None:
+    try:
+        found = match(given, expectation, basis.working)
+    except Exception:
+        if not basis.own:
+            raise
+        return None
+    return None if found and is_trivial(found.value.point, basis, expectation.answer) else found
+
+
+def _partly_right(part: Part, expectation: Expectation, found: Match, basis: Basis) -> Part:
+    hits, labels = np.asarray(found.hits), found.value.labels
+    if hits.size == 1:
+        return replace(part, message=sentences.WRONG)
+    wrong = [
+        " by ".join(axis[i] for axis, i in zip(labels, at, strict=True))
+        if labels
+        else "entry " + ", ".join(str(i + 1) for i in at)
+        for at in np.argwhere(~hits)[:7]
+    ]
+    message = sentences.entries(int(hits.sum()), hits.size, wrong) + sentences.from_own(basis.slips)
+    # A column comes from one formula, so entries that are right in a wrong one are luck.
+    if not expectation.partial or hits.size > LONGEST_COPIED or not hits.any():
+        return replace(part, message=message)
+    return replace(part, outcome="partial", credit=found.share, message=message)

@@ -1,0 +1,188 @@
+"""Proves that a key marks as it should, on one variant."""
+
+import string
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fitmark.key.expectation import LISTED, Expectation
+from fitmark.key.models import Unavailable
+from fitmark.key.options import Choice
+from fitmark.key.sheet import AnswerKey, Question, explain, quietly, solution_of
+from fitmark.key.step import Quantity
+from fitmark.key.worked import steps_to
+from fitmark.key.working import DoesNotApply, Working
+from fitmark.marking import fits as model_fits
+from fitmark.marking.diagnosis import fits
+from fitmark.marking.given import Given, short
+from fitmark.marking.landing import listed, right_routes, rounded
+from fitmark.marking.marker import check_key
+from fitmark.marking.picked import right_options, tidy
+from fitmark.marking.tolerance import accepted_range
+
+
+@dataclass(frozen=True)
+class Problem:
+    question: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    problems: list[Problem]
+    mistakes: int
+    """How many mistakes the key names, counted once for each answer."""
+
+
+def audit(key: AnswerKey) -> Audit:
+    """It also fills the cache of reference fits."""
+    problems: list[Problem] = []
+    mistakes = 0
+    checked: set[Quantity] = set()
+    with quietly():
+        for name, question in key.questions.items():
+            texts = [f"The key fails: {question.error}"] if question.error else []
+            try:
+                if not texts:
+                    texts = [*_unsound_fits(question, checked), *_unmet(question)]
+                # Nothing that is built on a separated fit means anything.
+                for expectation in () if texts else question.expectations:
+                    found, count = audit_one(expectation)
+                    texts += found
+                    mistakes += count
+            except Exception as error:
+                texts.append(f"The key fails: {explain(error)}")
+            problems += [Problem(name, text) for text in dict.fromkeys(texts)]
+    return Audit(problems, mistakes)
+
+
+def _unsound_fits(question: Question, checked: set[Quantity]) -> Iterator[str]:
+    for expectation in question.expectations:
+        for step in expectation.answer.tree:
+            if step.model is not None and solution_of(step) not in checked:
+                checked.add(solution_of(step))
+                yield from Working().value(solution_of(step)).point.problems()
+
+
+def _unmet(question: Question) -> Iterator[str]:
+    for condition, text in question.conditions:
+        if not np.all(Working().value(condition).point):
+            yield f"A condition is not met: {text}"
+
+
+def audit_one(expectation: Expectation) -> tuple[list[str], int]:
+    """What is amiss with one `expect`, and how many mistakes it names."""
+    check_key(expectation)
+    answer = expectation.answer
+    if answer.model is not None:
+        return _model(expectation)
+    # A faulty worked step shows itself here, not in a student's feedback.
+    steps_to(answer, set())
+    return (
+        _choice(expectation.variable, answer)
+        if isinstance(answer, Choice)
+        else _numbers(expectation)
+    )
+
+
+def _model(expectation: Expectation) -> tuple[list[str], int]:
+    reference = Working().value(solution_of(expectation.answer)).point
+    if unknown := set(expectation.drop) - model_fits.TITLES.keys():
+        return [f"{expectation.variable}: no mistake of a fit is named {min(unknown)!r}."], 0
+    proofs = [each for each in model_fits.prove(reference) if each.mistake not in expectation.drop]
+    return [
+        f"{expectation.variable}: a fit with the mistake {proof.mistake} "
+        + (f"is taken for {proof.named}" if proof.rejected else "cannot be told from the right fit")
+        + f'. Change the rows or the predictors, or add drop=["{proof.mistake}"].'
+        for proof in proofs
+        if not proof.holds
+    ], len(proofs)
+
+
+def _choice(variable: str, choice: Choice) -> tuple[list[str], int]:
+    right = right_options(choice, Working()).keys()
+    wrong = {tidy(option): reason for option, reason in choice.reasons.items()}
+    wrong = {option: reason for option, reason in wrong.items() if option not in right}
+    options = right | wrong.keys()
+    texts = []
+    if choice.form != "label" and not wrong:
+        texts.append(f"{variable}: every option is right. Give each wrong option, with its reason.")
+    elif choice.form == "letters" and not right:
+        texts.append(f"{variable}: no option is right, so it cannot be told from a blank.")
+    elif choice.form != "label" and options <= set(string.ascii_lowercase):
+        before = set(string.ascii_lowercase[: string.ascii_lowercase.index(max(options))])
+        if len(before) < 10:
+            texts += [f"{variable}: option {x} has no reason." for x in sorted(before - options)]
+    return texts, len({reason.name for reason in wrong.values() if reason.name})
+
+
+def _as_given(point: Any) -> Given:
+    return Given(np.asarray(point), (None,) * np.ndim(point))
+
+
+def _numbers(expectation: Expectation) -> tuple[list[str], int]:
+    answer, variable = expectation.answer, expectation.variable
+    routes = right_routes(expectation)
+    texts = list(_faulty_mistakes(expectation))
+
+    def accepted(given: Given) -> bool:
+        return any(fits(given, expectation, route) for route in routes)
+
+    def allowed() -> str:
+        low, high = accepted_range(expectation, routes[0])
+        return "" if np.ndim(low) else f" ({short(low)} to {short(high)})"
+
+    for coarsest in (False, True):
+        if not accepted(rough := _as_given(rounded(expectation, routes[0], coarsest))):
+            texts.append(
+                f"{variable}: work that is rounded as the prompt allows gives {rough.text}, "
+                f"outside the accepted range{allowed()}. Widen within=, or ask for digits=6."
+            )
+            break
+
+    places = [(suspect.mistake.name, working) for suspect, working in listed(expectation)]
+    reported: set[frozenset[str]] = set()
+    for name, working in places:
+        for given in _attempts_at(expectation, working):
+            clash = next(
+                (n for n, other in places if n != name and fits(given, expectation, other)), None
+            )
+            if accepted(given):
+                pair, what = frozenset([name]), f"inside the accepted range{allowed()}"
+            elif clash:
+                pair, what = frozenset([name, clash]), f"which {clash} also gives"
+            else:
+                continue
+            if pair not in reported:
+                reported.add(pair)
+                more = "" if answer.exact else ", ask for more digits (digits=6 in the key)"
+                texts.append(
+                    f"{variable}: the mistake {name} gives {given.text}, {what}. Reword the "
+                    f'question with other numbers{more}, or add drop=["{name}"].'
+                )
+            break
+    return texts, len({name for name, _ in places})
+
+
+def _attempts_at(expectation: Expectation, working: Working) -> Iterator[Given]:
+    """A mistake as a student would hand it in: exactly, and rounded."""
+    yield _as_given(working.value(expectation.answer).point)
+    try:
+        rough = rounded(expectation, working, coarsest=True)
+    except DoesNotApply:
+        return
+    yield _as_given(rough)
+
+
+def _faulty_mistakes(expectation: Expectation) -> Iterator[str]:
+    for suspect in expectation.suspects:
+        step, mistake = suspect.places[0]
+        if suspect.rank == LISTED:
+            try:
+                Working().with_slip(step, mistake).value(step)
+            except (DoesNotApply, Unavailable):
+                pass
+            except Exception as error:
+                yield f"{expectation.variable}: the mistake {mistake.name} fails: {explain(error)}"

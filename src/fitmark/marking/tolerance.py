@@ -1,0 +1,100 @@
+"""The accepted range of an answer, and which of a student's entries fall in it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fitmark.key.expectation import Expectation
+from fitmark.key.rounding import Span
+from fitmark.key.step import Value
+from fitmark.key.working import LONGEST_COPIED, Working
+from fitmark.marking.given import Given, arrangements
+
+_SAME = 1e-9
+# Sound optimisers stop within this of the maximum.
+_CONVERGED = 1e-5
+# 1 - cdf can only be a multiple of this, so it gives 0 for a smaller p-value.
+_GRAIN = 2.0**-53
+
+
+def accepted_range(expectation: Expectation, working: Working) -> Span:
+    answer = expectation.answer
+
+    def work_out() -> Span:
+        point = working.value(answer).point
+        if expectation.within is not None:
+            distance = expectation.within[0] + (expectation.within[1] + _SAME) * np.abs(point)
+            return point - distance, point + distance
+        if answer.exact:
+            return point - _SAME, point + _SAME
+        low, high = expectation.rule.in_answer(working.span(answer, expectation.rule))
+        dust = 0 if answer.scale == "p-value" else 1e-13 * (np.abs(point) < 1e-13)
+        # The cap keeps two decimals meaningful in a log-likelihood of thousands.
+        slack = 0 if expectation.rule.is_strict else np.minimum(_CONVERGED * np.abs(point), 1e-3)
+        low, high = np.minimum(low, point - slack - dust), np.maximum(high, point + slack + dust)
+        return low - 1e-12 * np.abs(low), high + 1e-12 * np.abs(high)
+
+    return working.remember(answer, expectation, work_out)
+
+
+@dataclass(frozen=True)
+class Match:
+    """A student's numbers, set against one working of the answer."""
+
+    value: Value
+    """Their numbers, in the working's order and with its labels."""
+    hits: Any
+
+    @property
+    def share(self) -> float:
+        return float(np.mean(self.hits))
+
+
+def match(given: Given, expectation: Expectation, working: Working) -> Match | None:
+    """None when the answer does not have the shape that this working gives."""
+    answer = expectation.answer
+    wanted = working.value(answer)
+    best = None
+    for each in arrangements(given, wanted, answer):
+        numbers = each.numbers
+        # An unrounded answer needs no range.
+        hits = np.abs(numbers - wanted.point) <= _SAME * np.abs(wanted.point)
+        if not hits.all():
+            span = accepted_range(expectation, working)
+            if answer.any_order and not each.by_label and numbers.size <= LONGEST_COPIED:
+                numbers = _best_order(numbers, span)
+            hits = (span[0] <= numbers) & (numbers <= span[1])
+            if answer.scale == "p-value":
+                hits = hits | _as_p_value(numbers, span, expectation)
+        if best is None or np.mean(hits) > best.share:
+            best = Match(Value(numbers[()], wanted.labels), hits)
+    return best
+
+
+def _as_p_value(p: Any, span: Span, expectation: Expectation) -> Any:
+    hits = (span[0] - 2 * _GRAIN <= p) & (p <= span[1] + 2 * _GRAIN) & (p >= 0)
+    hits &= np.isclose(p / _GRAIN, np.round(p / _GRAIN), rtol=5e-3, atol=0)
+    rule = expectation.rule
+    if rule.digits is None and rule.decimals is None and expectation.within is None:
+        for places in (3, 4, 5, 6):
+            typed = np.isclose(p, np.round(p, places), rtol=1e-9, atol=0) & (p >= 0)
+            near = (np.round(span[0], places) - 1e-12 <= p) & (
+                p <= np.round(span[1], places) + 1e-12
+            )
+            hits |= typed & near
+    return hits
+
+
+def _best_order(numbers: np.ndarray, span: Span) -> np.ndarray:
+    """Deal the rows of an unlabelled answer to the ranges that they fit."""
+    rows, low, high = (np.reshape(x, (len(numbers), -1)) for x in (numbers, *span))
+    spare = list(np.argsort(rows[:, 0]))
+    order: dict[int, int] = {}
+    for place in np.argsort(high[:, 0]):
+        fitting = [i for i in spare if ((low[place] <= rows[i]) & (rows[i] <= high[place])).all()]
+        if fitting:
+            order[place] = fitting[0]
+            spare.remove(fitting[0])
+    spare.sort()
+    return numbers[[order[i] if i in order else spare.pop(0) for i in range(len(numbers))]]
