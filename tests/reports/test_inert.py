@@ -74,8 +74,12 @@ def test_formatting_is_kept(source, selector):
 
 def test_words_after_display_maths_stay_words():
     page = seen("$$a = 1$$ so the odds rise\n\nand then\n\n$$b = 2$$")
-    assert [node.get_text() for node in page.select("annotation")] == ["a = 1", "b = 2"]
+    assert [node.get_text() for node in page.select("math")] == ["a=1", "b=2"]
     assert "so the odds rise" in page.get_text()
+
+
+def test_a_fraction_can_be_read_where_mathml_is_stripped():
+    assert seen("$\\frac{1}{2}$").get_text().endswith("[TeX: \\frac{1}{2}]")
 
 
 def test_pasted_pictures_of_any_size_are_kept():

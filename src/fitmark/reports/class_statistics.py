@@ -76,6 +76,11 @@ class ClassStatistics:
         return np.quantile(self.totals, [0.25, 0.5, 0.75]).tolist()
 
     @property
+    def chance(self) -> float:
+        """How far from 0 the correlation of unrelated marks can be, 95% of the time."""
+        return math.tanh(ndtri(0.975) / math.sqrt(len(self.totals) - 3))
+
+    @property
     def measurement_error(self) -> float | None:
         if self.alpha is None or self.alpha.value <= 0:
             return None

@@ -13,6 +13,8 @@ MAX_TEX = 2000
 _EXPANDS = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator|sideset)")
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|eqnarray)\*?\}")
 _EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")
+_LAID_OUT = re.compile("<m(frac|sub|sup|sqrt|root|over|under|table)")
+_OPERATORS = set("±∓×·⋅÷∗")
 _BEFORE_A_SIGN = set("=≈<>≤≥≠([{,;×·⋅÷/+−±→⇒")
 _THIN_SPACE = '<mspace width="0.167em"></mspace>'
 
@@ -25,8 +27,10 @@ def _typeset(tex: str, display: bool) -> str | None:
         body = _children(convert_to_element(plain, display=mode))
     except Exception:  # latex2mathml has no common base for its errors
         return None
-    source = f'<annotation encoding="application/x-tex">{escape(tex)}</annotation>'
-    return f'<math display="{mode}"><semantics>{body}{source}</semantics></math>'
+    # Browsers hide the annotation. JupyterLab strips MathML to its text, where a fraction is lost.
+    if _LAID_OUT.search(body):
+        body = f"<semantics>{body}<annotation> [TeX: {escape(tex)}]</annotation></semantics>"
+    return f'<math display="{mode}">{body}</math>'
 
 
 def mathml(tex: str, display: bool = False) -> str:
@@ -50,6 +54,10 @@ def _children(parent: Element) -> str:
     pieces = []
     previous = None
     for child in parent:
+        if child.tag == "mi" and _text(child) in _OPERATORS:
+            child.tag = "mo"
+        if child.tag == "mover" and len(child) == 2 and child[1].tag == "mo":
+            child.set("accent", "true")
         if parent.tag in ("mrow", "mtd") and previous is not None:
             if _text(child) in ("−", "+") and _text(previous) in _BEFORE_A_SIGN:
                 child.set("form", "prefix")

@@ -57,7 +57,6 @@ _VALUES = {
         ("start",): r"\d{1,9}",
         ("align", "columnalign"): _SIDE,
         ("display",): "block|inline",
-        ("encoding",): "application/x-tex",
         ("form",): "prefix|infix|postfix",
         ("mathvariant",): "[a-z-]{1,30}",
         ("notation",): "[a-z ]{1,40}",
