@@ -21,8 +21,6 @@ class Start(msgspec.Struct, tag=True):
     limits: Limits
     files: list[str]
     libraries: list[str]
-    mapped: int
-    """The size of its address space, which a confined child cannot look up."""
 
 
 class RunCell(msgspec.Struct, tag=True):

@@ -51,9 +51,7 @@ class Session:
     def _start(self, job: Job) -> None:
         self._child = self._place.start_child(self._scratch.path, job)
         self._meter = Meter(self._child, self._scratch, job.limits)
-        mapped = self._child.main.memory_info().vms
-        wanted = libraries.wanted_by(job)
-        start = protocol.Start(0, job.seed, job.limits, list(job.files), wanted, mapped)
+        start = protocol.Start(0, job.seed, job.limits, list(job.files), libraries.wanted_by(job))
         outputs = CellOutputs(text_room=1 << 16)
         try:
             self._ask(start, _START_SECONDS, outputs)

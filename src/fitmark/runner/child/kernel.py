@@ -73,6 +73,7 @@ class Kernel:
                 answers.capture(model)
         self._channel.flush()
         self._shell.reset()
+        self._shell.push(dict.fromkeys(["_", "__", "___"], ""), interactive=False)
 
     def serve(self, folder: Path, requests: int, events: int) -> NoReturn:
         self._channel.connect(events)
@@ -100,7 +101,7 @@ class Kernel:
         self.preload(request.libraries)
         self._move_into(folder, request.files)
         _seed(request.seed)
-        _set_limits(request.limits, request.mapped)
+        _set_limits(request.limits)
         return protocol.Done(request.serial)
 
     def _move_into(self, folder: Path, files: list[str]) -> None:
@@ -168,7 +169,7 @@ def _seed(seed: int) -> None:
     vars(np.random.bit_generator)["randbits"] = random.Random(f"entropy {seed}").getrandbits
 
 
-def _set_limits(limits: Limits, mapped: int) -> None:
+def _set_limits(limits: Limits) -> None:
     if sys.platform == "win32":
         return
     import resource
@@ -182,8 +183,7 @@ def _set_limits(limits: Limits, mapped: int) -> None:
         resource.RLIMIT_CPU: int(4 * (limits.notebook_seconds + limits.cell_seconds)) + 60,
     }
     if sys.platform == "linux":
-        with suppress(OSError):  # A fresh process has grown since the supervisor looked.
-            mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
         wanted[resource.RLIMIT_AS] = mapped + (limits.memory_mb << 20)
     for kind, value in wanted.items():
         hard = resource.getrlimit(kind)[1]

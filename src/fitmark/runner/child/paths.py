@@ -14,6 +14,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
+import IPython.core.interactiveshell
 import numpy.lib._datasource
 import pandas.io.common
 
@@ -52,6 +53,7 @@ class JobFiles:
 
     def install(self) -> None:
         builtins.open = io.open = self._redirected(io.open)
+        vars(IPython.core.interactiveshell)["io_open"] = io.open  # Behind a cell's own `open`.
         numpy.lib._datasource.open = self._redirected(numpy.lib._datasource.open)
         # Otherwise pandas takes C://Users/... for a cloud store.
         pandas.io.common.is_fsspec_url = lambda url: False
@@ -71,7 +73,7 @@ class JobFiles:
             response.encoding = "utf-8"
             return response
 
-        requests.adapters.HTTPAdapter.send = send
+        requests.adapters.HTTPAdapter.send = send  # type: ignore[method-assign, assignment]
 
     def _redirected(self, opener: Callable[..., Any]) -> Any:
         @wraps(opener)
@@ -101,7 +103,7 @@ class JobFiles:
     def _is_inside(self, path: Any) -> bool:
         return Path(os.fsdecode(path)).resolve().is_relative_to(self._work.parent)
 
-    def _staying_inside(self, chdir: Callable[[Any], None]) -> Callable[[Any], None]:
+    def _staying_inside(self, chdir: Callable[[Any], None]) -> Any:
         @wraps(chdir)
         def staying_inside(path: Any) -> None:
             if isinstance(path, int):

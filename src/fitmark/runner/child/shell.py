@@ -75,6 +75,7 @@ class Shell(InteractiveShell):
         )
         shell.channel = channel
         shell.failed_imports = []
+        shell.db = {}  # %cd writes to it, and the one on disk is out of reach.
         shell.set_hook("show_in_pager", _page)
         return shell
 
@@ -109,17 +110,21 @@ class Shell(InteractiveShell):
         return possible and super().should_run_async(raw_cell, **options)
 
     async def run_ast_nodes(
-        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", **how: Any
+        self,
+        nodelist: list[ast.stmt],
+        cell_name: str,
+        interactivity: str = "last_expr",
+        compiler: Any = compile,
+        result: ExecutionResult | None = None,
     ) -> bool:
         self.cell_name = self.cell_name or cell_name
         run = super().run_ast_nodes
         if self.testing:
             linecache.cache.pop(cell_name, None)
-            return bool(await run(nodelist, cell_name, "last_expr", **how))
-        result = how.get("result")
+            return bool(await run(nodelist, cell_name, "last_expr", compiler, result))
         for statement in _one_import_each(nodelist):
             shown = interactivity if statement is nodelist[-1] or interactivity == "all" else "none"
-            if not await run([statement], cell_name, shown, **how):
+            if not await run([statement], cell_name, shown, compiler, result):
                 continue
             # The student had this package and may never use it, so the rest of the cell runs.
             error = result and result.error_in_exec
@@ -136,7 +141,7 @@ class Shell(InteractiveShell):
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:
         self.showtraceback()
 
-    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+    def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
         return {}
 
     def ask_exit(self) -> None:

@@ -38,7 +38,7 @@ class Cage:
     """Two Landlock layers, of which a file must pass both.
 
     The shared one has the hundreds of rules that leave out hidden folders, and allows all scratch
-    folders. A child's own is quick to build, and allows only that child's.
+    folders and /proc. A child's own is quick to build, and allows only that child's part of those.
     """
 
     def __init__(self, scratch_root: Path, hidden: Sequence[Path]) -> None:
@@ -50,6 +50,7 @@ class Cage:
         hidden = [*hidden, *readable.copies_of_fitmark(roots)]
         self._roots = [(str(root), _read_access(root)) for root in roots]
         self._shared = self._ruleset(scratch_root)
+        self._shared.allow("/proc", rules=FSAccess.READ_FILE)
         importable = {Path(path).resolve() for path in sys.path}
         for root in roots:
             for part in readable.without(hidden, root):
@@ -73,6 +74,10 @@ class Cage:
         own = self._ruleset(folder)
         for root, access in self._roots:
             own.allow(root, rules=access)
+        # scikit-learn reads the first. A rule in /proc lasts only while its file is held open.
+        for name in "/proc/self/maps", "/proc/self/statm":
+            os.open(name, os.O_PATH)
+            own.allow(name, rules=FSAccess.READ_FILE)
         for layer in self._shared, own:
             layer.apply()
             os.close(layer._fd)

@@ -1,0 +1,212 @@
+"""Runs jobs on the workers of a Dask cluster, each of which keeps a `LocalRunner` warm."""
+
+import atexit
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from fitmark.errors import FitmarkError
+from fitmark.runner import frames
+from fitmark.runner.errors import Unconfined
+from fitmark.runner.job import Job, Run
+from fitmark.runner.launch import PACKAGE
+from fitmark.runner.local import LocalRunner
+
+CONNECT_SECONDS = 10
+WAIT_FOR_WORKERS_SECONDS = 60
+_WATCH_SECONDS = 2
+
+
+class ClusterRunner:
+    """A job carries its own files, so workers need no shared disk.
+
+    `hidden` is for workers that do share one, and is applied there as `LocalRunner` applies it.
+    """
+
+    def __init__(self, address: str, *, trusted: bool = False, hidden: Sequence[Path] = ()) -> None:
+        self._address = address
+        self._options = trusted, tuple(str(Path(path).resolve()) for path in hidden)
+        self._client = _connect(address)
+        self._running: dict[Future[Run], Any] = {}
+        self._closed = threading.Event()
+        self._lost: str | None = None
+        try:
+            self._meet_workers()
+        except BaseException:
+            self._client.close()
+            raise
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def submit(self, job: Job) -> Future[Run]:
+        if self._lost:
+            raise FitmarkError(self._lost)
+        arguments = code_version(), frames.encode_job(job), *self._options
+        task = self._client.submit(_sent_whole("run_here"), *arguments, pure=False)
+        future: Future[Run] = Future()
+        self._running[future] = task
+        task.add_done_callback(lambda task: self._finish(future, task))
+        return future
+
+    def close(self) -> None:
+        """A job that a worker has begun runs to its end there, and its result is dropped."""
+        self._closed.set()
+        for future in list(self._running):
+            future.cancel()
+        self._client.close(timeout=CONNECT_SECONDS)
+
+    def _meet_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
+        except TimeoutError:
+            raise FitmarkError(
+                f"The scheduler at {self._address} has no workers. "
+                f"Start some with `dask worker {self._address}`, then grade again."
+            ) from None
+        replies = self._client.run(_sent_whole("code_version"), code_version(), on_error="ignore")
+        for worker, reply in replies.items():
+            if reply != code_version():
+                raise _wrong_version(worker, reply)
+        self.slots: int = max(1, sum(self._client.nthreads().values()))
+
+    def _finish(self, future: Future[Run], task: Any) -> None:
+        with suppress(InvalidStateError):  # It was cancelled, or the cluster was given up.
+            try:
+                future.set_result(self._result_of(task))
+            except FitmarkError as error:
+                future.set_exception(error)
+        self._running.pop(future, None)
+
+    def _result_of(self, task: Any) -> Run:
+        try:
+            reply = task.result()
+        except Exception as error:
+            if self._client.status != "running":
+                raise FitmarkError(self._scheduler_lost()) from error
+            return Run(error=f"The notebook could not be run on the cluster: {error}")
+        if isinstance(reply, str):
+            raise _wrong_version("that joined later", reply)
+        decoded = msgspec.json.decode(reply, type=frames.Reply)
+        if decoded.unconfined:
+            raise Unconfined(f"on a worker, {decoded.run.error}")
+        return decoded.run
+
+    def _watch(self) -> None:
+        """Follow the cluster's size. Dask itself would wait for a worker for ever."""
+        last_seen = time.monotonic()
+        while not self._lost and not self._closed.wait(_WATCH_SECONDS):
+            try:
+                threads = sum(self._client.nthreads().values())
+            except Exception:
+                self._lost = self._scheduler_lost()
+                break
+            if threads:
+                self.slots, last_seen = threads, time.monotonic()
+            elif time.monotonic() - last_seen > WAIT_FOR_WORKERS_SECONDS:
+                self._lost = (
+                    f"The scheduler at {self._address} has lost all its workers. "
+                    "Start some, then grade again: finished marks are kept."
+                )
+        for future in list(self._running) if self._lost else ():
+            with suppress(InvalidStateError):
+                future.set_exception(FitmarkError(self._lost))
+
+    def _scheduler_lost(self) -> str:
+        return (
+            f"Lost the scheduler at {self._address}. "
+            "Start it, then grade again: finished marks are kept."
+        )
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise FitmarkError(
+            "Grading on a cluster needs Dask. Install fitmark with its cluster extra: "
+            'in its folder, run `pip install ".[cluster]"`.'
+        ) from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise FitmarkError(
+            f"Cannot reach a Dask scheduler at {address} ({error}). "
+            "Give the address that `dask scheduler` printed, such as tcp://host:8786."
+        ) from error
+
+
+def _wrong_version(worker: str, theirs: str) -> FitmarkError:
+    return FitmarkError(
+        f"The worker {worker} has {theirs}, but this is {code_version()}. "
+        "Install the same fitmark on every worker and restart them."
+    )
+
+
+@cache
+def code_version() -> str:
+    """The release, and a digest of the code that workers use, which can change within one."""
+    from importlib.metadata import version
+
+    digest = hashlib.sha256()
+    for part in "runner", "answers":
+        for path in sorted((PACKAGE / part).rglob("*.py"), key=Path.as_posix):
+            digest.update(path.read_text(encoding="utf-8").encode())
+    return f"fitmark {version('fitmark')} ({digest.hexdigest()[:8]})"
+
+
+def _sent_whole(name: str) -> Callable[..., Any]:
+    """Calls a function of this module on a worker, or returns the version found there instead.
+
+    Dask sends a nested function by value. So the scheduler needs no fitmark, and a worker that
+    lacks it can say so.
+    """
+
+    def fitmark(expected: str, *arguments: Any) -> Any:
+        try:
+            from fitmark.runner import cluster
+        except ImportError:
+            return "no fitmark"
+        if cluster.code_version() != expected:
+            return cluster.code_version()
+        return getattr(cluster, name)(*arguments)
+
+    return fitmark
+
+
+# What follows runs on the workers.
+
+_runners: dict[tuple[bool, tuple[str, ...]], LocalRunner] = {}
+_runners_lock = threading.Lock()
+
+
+def _runner_here(trusted: bool, hidden: tuple[str, ...]) -> LocalRunner:
+    from distributed import get_worker
+
+    with _runners_lock:
+        if (trusted, hidden) not in _runners:
+            threads = get_worker().state.nthreads
+            runner = LocalRunner(jobs=threads, hidden=list(map(Path, hidden)), trusted=trusted)
+            atexit.register(runner.close)
+            _runners[trusted, hidden] = runner
+        return _runners[trusted, hidden]
+
+
+def run_here(job: bytes, trusted: bool, hidden: tuple[str, ...]) -> bytes:
+    try:
+        reply = frames.Reply(_runner_here(trusted, hidden).submit_encoded(job).result())
+    except Unconfined as error:
+        reply = frames.Reply(Run(error=error.reason), unconfined=True)
+    return msgspec.json.encode(reply)

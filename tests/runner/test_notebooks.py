@@ -1,0 +1,318 @@
+"""Ordinary notebooks behave as in Jupyter."""
+
+import base64
+
+import nbformat
+import pytest
+
+from fitmark.answers import restore
+from fitmark.runner.job import Step
+
+from .helpers import FILES, kinds, printed, run, take
+
+
+def test_outputs_are_valid_and_in_order(runner):
+    source = """
+import pandas as pd, warnings
+from IPython.display import JSON, Markdown
+print("before")
+display(Markdown("*hi*"), JSON({"a": [1]}))
+warnings.warn("careful")
+pd.DataFrame({"a": [1]})"""
+    outputs = run(runner, source).steps[0].outputs
+    nbformat.v4.new_code_cell(outputs=nbformat.from_dict(outputs))  # Validates.
+    before, markdown, json, warning, table = outputs
+    assert before["text"] == "before\n"
+    assert markdown["data"]["text/markdown"] == "*hi*"
+    assert json["data"]["application/json"] == {"a": [1]}
+    assert warning["name"] == "stderr" and "careful" in warning["text"]
+    assert table["output_type"] == "execute_result" and "<table" in table["data"]["text/html"]
+
+
+@pytest.mark.parametrize(
+    "set_up",
+    [
+        "",
+        "%matplotlib inline",
+        "%matplotlib notebook",
+        "%matplotlib widget",
+        "import matplotlib; matplotlib.use('TkAgg')",
+        "%config InlineBackend.figure_format = 'retina'",
+        "import seaborn as sns; sns.set_theme(); sns.histplot([1, 2, 2])",
+    ],
+)
+def test_plots_are_inline(runner, set_up):
+    result = run(runner, f"{set_up}\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);", "1")
+    (plot,) = result.steps[0].outputs
+    assert base64.b64decode(plot["data"]["image/png"]).startswith(b"\x89PNG")
+    assert len(result.steps[1].outputs) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("!ls data | head -1", "loans.csv\n"),
+        ("name = 'data'\nfound = !ls {name}\nprint(found)", "['loans.csv']\n"),
+        ("import os; os.system('echo out');", "out\n"),
+        ("import subprocess, sys; subprocess.run([sys.executable, '-c', 'print(3)']);", "3\n"),
+        ("%%bash\necho $((1 + 2))", "3\n"),
+        ("%%capture kept\nprint('hidden')", ""),
+        ("%%time\nx = 1", "CPU times"),
+        ("%load_ext autoreload\n%autoreload 2\nprint('on')", "on\n"),
+        ("len?", "number of items"),
+        ("import asyncio\nawait asyncio.sleep(0)\nprint('awaited')", "awaited\n"),
+        ("import os; print(os.environ['NBGRADER_EXECUTION'])", "autograde\n"),
+        ("print('é中\\ud800')", "é中?\n"),
+        ("breakpoint(); print('on')", "on\n"),
+        ("import shutil; shutil.copy2('data/loans.csv', 'b'); print(len(open('b').read()))", "31"),
+        (
+            "import pathlib; p = pathlib.Path('new'); p.touch(); p.touch(); print(p.exists())",
+            "True",
+        ),
+        ("import tempfile; print(tempfile.TemporaryFile().write(b'abc'))", "3\n"),
+        ("import sqlite3; sqlite3.connect('db').execute('create table t (a)'); print('on')", "on"),
+        ("import pandas; print(pandas.Timestamp('2020', tz='Europe/London').year)", "2020"),
+        (
+            "import multiprocessing as mp\ndef f(x): return x * x\n"
+            "with mp.Pool() as pool: print(pool.map(f, [1, 2, 3]))",
+            "[1, 4, 9]\n",
+        ),
+        (
+            "import multiprocessing as mp\nv = mp.Value('i', 0)\n"
+            "def f(): v.value = 7; print('child')\n"
+            "p = mp.Process(target=f); p.start(); p.join(); assert v.value == 7",
+            "child\n",
+        ),
+        (
+            "import concurrent.futures as cf\n"
+            "for kind in cf.ProcessPoolExecutor, cf.ThreadPoolExecutor:\n"
+            "    with kind() as pool: print(*pool.map(abs, [-1, -2]))",
+            "1 2\n1 2\n",
+        ),
+        (
+            "from sklearn.ensemble import RandomForestClassifier as Forest\n"
+            "from sklearn.cluster import KMeans\n"
+            "from sklearn.model_selection import cross_val_score\n"
+            "x, y = [[0], [1]] * 6, [0, 1] * 6\nKMeans(2).fit(x)\n"
+            "print(cross_val_score(Forest(5, n_jobs=-1), x, y, cv=2, n_jobs=2))",
+            "[1. 1.]\n",
+        ),
+    ],
+)
+def test_everyday_code(runner, source, expected):
+    (step,) = run(runner, source).steps
+    assert step.failure is None
+    assert printed(step, "stderr") == ""
+    assert expected in printed(step) if expected else not step.outputs
+
+
+def test_displays_can_be_updated_and_cleared(runner):
+    source = """
+from IPython.display import clear_output
+print("old"); clear_output(wait=True)
+handle = display("first", display_id=True); handle.update("second")"""
+    (output,) = run(runner, source).steps[0].outputs
+    assert output["data"] == {"text/plain": "'second'"}
+
+
+def test_nothing_of_the_rehearsal_is_left(runner):
+    result = run(runner, "print(len(In), len(Out))", take("np", "fit", "table"))
+    assert printed(result.steps[0]) == "2 0\n"
+    assert result.steps[1].answers == {}
+
+
+def test_answers_are_taken_at_their_step(runner):
+    fit = "import statsmodels.api as sm\nfit = sm.OLS([1, 2, 4], [[1, 0], [1, 1], [1, 2]]).fit()"
+    result = run(runner, Step("x = 1", ("x", "y")), Step("x = None", ("x",)), Step(fit, ("fit",)))
+    assert [step.answers for step in result.steps[:2]] == [{"x": 1}, {"x": None}]
+    assert restore(result.steps[2].answers["fit"]).coefficients.ravel() == pytest.approx(
+        [5 / 6, 1.5]
+    )
+
+
+def test_the_jobs_own_copy_of_a_module_is_imported(runner):
+    steps = take("coursetools:mark"), Step("import coursetools", ("coursetools:mark",))
+    for mark in 1, 2:
+        result = run(runner, *steps, files={"coursetools.py": b"mark = %d" % mark})
+        assert [step.answers for step in result.steps] == [{}, {"coursetools:mark": mark}]
+
+
+@pytest.mark.parametrize(
+    ("source", "exception", "line"),
+    [
+        ("\n\nx = 1\nb1", "NameError", 4),
+        ("def f():\n    return 1 / 0\n%matplotlib inline\nf()", "ZeroDivisionError", 4),
+        ("x = 1\ny = (", "SyntaxError", 2),
+        ("if 1:\nx = 1", "IndentationError", 2),
+        ("x = 1\nreturn", "SyntaxError", 2),
+        ("%no_such_magic", "UsageError", 1),
+        ("def f(): f()\nf()", "RecursionError", 2),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt", 1),
+        ("class E(Exception):\n    def __str__(self): 1 / 0\nraise E", "E", 3),
+        ("class E(Exception):\n    def __bool__(self): return False\nraise E", "E", 3),
+        ("raise ValueError('x' * 10**6)", "ValueError", 1),
+        ("x = '\ud800'; y", "NameError", 1),
+    ],
+)
+def test_failures_say_what_and_where(runner, source, exception, line):
+    (step,) = run(runner, source).steps
+    failure = step.failure
+    assert (failure.kind, failure.exception, failure.line) == ("exception", exception, line)
+    assert failure.message.startswith(exception) and len(failure.message) <= 300
+    assert step.outputs[-1]["ename"] == exception
+
+
+def test_a_traceback_shows_the_students_lines(runner):
+    result = run(runner, "import pandas\ndef f():\n    return pandas.Series([1])['b']", "f()")
+    lines = result.steps[1].outputs[0]["traceback"]
+    assert lines[:2] == ["Cell In[2], line 1", "----> f()"]
+    assert lines[2:4] == ["Cell In[1], line 3, in f", "----> return pandas.Series([1])['b']"]
+    assert lines[4].startswith("File pandas/") and lines[5] == "KeyError: 'b'"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%pip install nothing-real",
+        "!pip install -q nothing-real",
+        "!pip3 -q install nothing-real",
+        "import sys\n!{sys.executable} -m pip install nothing-real",
+        "%conda install nothing-real",
+        "import subprocess, sys; subprocess.run([sys.executable, '-m', 'pip', 'install', 'x'])",
+        "from google.colab import drive; drive.mount('/content/drive')",
+        "from google.colab import files; assert files.upload()['loans.csv'].startswith(b'fico')",
+        "%cd /content/drive/MyDrive/hw",
+        "%cd ..",
+        "import os; os.chdir(r'C:\\Users\\me\\hw')",
+        "import os; os.chdir(os.path.expanduser('~'))",
+        "import os; os.chdir('/')",
+    ],
+)
+def test_habits_cost_nothing(runner, line):
+    (step,) = run(runner, Step(f"{line}\nhere = __import__('os').listdir()", ("here",))).steps
+    assert step.failure is None
+    assert restore(step.answers["here"]) == ["data"]
+    assert printed(step, "stderr") == ""
+    assert "install" not in line or printed(step).startswith("Nothing is installed")
+
+
+def test_a_real_folder_can_be_entered(runner):
+    result = run(runner, "%cd -q data", "!ls")
+    assert (printed(result.steps[1]), result.notes) == ("loans.csv\n", [])
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        r"len(pd.read_csv(r'C:\Users\me\Downloads\loans.csv'))",
+        "len(pd.read_csv('C://Users/me/Loans.CSV'))",
+        "len(pd.read_csv('/content/drive/My Drive/loans.csv'))",
+        "len(pd.read_csv('~/loans.csv'))",
+        "len(pd.read_csv('loans.csv'))",
+        "len(pd.read_table(Path('../../data/loans.csv')))",
+        "len(pd.read_csv('https://example.invalid/raw/loans.csv?raw=true'))",
+        "len(open('/Users/me/loans.csv').readlines()) - 1",
+        "Path('/Users/me/loans.csv').read_text().count(',') - 1",
+        "len(np.loadtxt('/Users/me/loans.csv', delimiter=',', skiprows=1))",
+        "len(np.genfromtxt('https://example.invalid/loans.csv', delimiter=',', names=True))",
+        "__import__('requests').get('https://example.invalid/loans.csv').text.count(',') - 1",
+    ],
+)
+def test_a_file_is_found_by_its_name(runner, reading):
+    imports = "import numpy as np, pandas as pd\nfrom pathlib import Path"
+    result = run(runner, imports, Step(f"rows = {reading}", ("rows",)))
+    assert result.steps[1].answers == {"rows": 3}
+    (note,) = result.notes
+    assert note.endswith("was read from the assignment's own data/loans.csv.")
+
+
+@pytest.mark.parametrize(
+    ("reading", "path"),
+    [
+        ("pd.read_csv", "/Users/me/other.csv"),
+        ("pd.read_csv", "https://example.invalid/other.csv"),
+        ("np.loadtxt", "other.csv"),
+        ("open", "/Users/me/twin.csv"),
+        ("(lambda path: open(path, 'w'))", "/Users/me/loans.csv"),
+    ],
+)
+def test_no_file_is_guessed(runner, reading, path):
+    files = {**FILES, "a/twin.csv": b"1", "b/twin.csv": b"2"}
+    result = run(runner, f"import numpy as np, pandas as pd\n{reading}({path!r})", files=files)
+    assert result.steps[0].failure.missing_file == path
+    assert result.notes == []
+
+
+def test_a_missing_import_is_reported_and_the_cell_goes_on(runner):
+    source = (
+        "import math, no_such_package.part, os\nfrom json import nope, dumps\nx = dumps(os.sep)"
+    )
+    (step,) = run(runner, Step(source, ("x",))).steps
+    assert step.answers == {"x": '"/"'}
+    assert (step.failure.missing_module, step.failure.line) == ("no_such_package", 1)
+
+
+def test_a_missing_import_is_still_named_when_it_is_used(runner):
+    result = run(
+        runner, "import absent\nabsent.f()", "try: import absent\nexcept ImportError: pass"
+    )
+    failure = result.steps[0].failure
+    assert (failure.exception, failure.line, failure.missing_module) == ("NameError", 2, "absent")
+    assert result.steps[1].failure is None
+
+
+def test_input_fails_at_once(runner):
+    asks = "input('id?')", "import getpass; getpass.getpass()", "import sys; sys.stdin.readline()"
+    result = run(runner, *asks)
+    assert kinds(result) == ["input"] * 3
+    assert "Set the value in the code" in result.steps[0].failure.message
+
+
+def test_chance_repeats_with_the_seed(runner):
+    source = """
+import random, numpy as np
+rng = np.random.default_rng
+x = [random.random(), np.random.rand(), rng().random(), rng().random(), rng(1).random(), hash("a")]
+"""
+    first, again, other = (
+        restore(run(runner, Step(source, ("x",)), seed=seed).steps[0].answers["x"])
+        for seed in (5, 5, -(2**70) + 6)
+    )
+    assert first == again and first[2] != first[3]
+    assert [a == b for a, b in zip(first, other, strict=True)] == [False] * 4 + [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("ending", "value"),
+    [
+        ("False", False),
+        ("np.bool_(True)", True),
+        ("np.float64(0)", 0.0),
+        ("np.float32(1.5)", 1.5),
+        ("np.int64(2)", 2.0),
+        ("float('nan')", False),
+        ("10**400", False),
+        ("'1'", None),
+        ("assert True", None),
+        ("0;", None),
+    ],
+)
+def test_a_plain_tests_last_value(runner, ending, value):
+    result = run(runner, "import numpy as np\n1;", Step(ending, test=True), "3")
+    found = [step.value for step in result.steps]
+    assert found == [None, value, None] and type(found[1]) is type(value)
+
+
+def test_a_plain_test_leaves_no_text_behind(runner):
+    spy = "seen = []\nget_ipython().events.register('pre_run_cell', seen.append)"
+    look = """
+import linecache, sys
+shell = get_ipython()
+places = [In, Out, _i, _ii, _, [info.raw_cell for info in seen], vars(shell)]
+places += [entry for name, entry in linecache.cache.items() if "input" in name]
+found = str(31337 * 2) in str(places)"""
+    tests = Step("62674", test=True), Step("assert 1 == 62674", test=True)
+    result = run(runner, spy, *tests, Step(look, ("found",)))
+    assert "62674" not in str(result.steps[2])
+    assert result.steps[3].failure is None
+    assert result.steps[3].answers == {"found": False}
