@@ -33,6 +33,12 @@ def read_table(path: str | Path) -> pd.DataFrame:
         lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
     except UnicodeDecodeError:
         raise ValueError(f'{path.name} is not UTF-8. Save it as "CSV UTF-8".') from None
+    last = next((line for line in reversed(lines) if line.strip(',;| \t\n"')), None)
+    if last is None:
+        raise ValueError(f"{path.name} is empty.")
+    totals = re.compile(r'\W*(grand )?totals?[ ":]*[,;\t|]', re.I)
+    if list(filter(totals.match, lines[1:])) == [last]:
+        raise ValueError(f"{path.name} ends with a row of totals. Delete that row.")
     layouts = [_layout(lines[:200], separator) for separator in ",;\t|"]
     _, header, separator = max(layouts, key=lambda layout: layout[0])
     text = "".join(lines[header:])

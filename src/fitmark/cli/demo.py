@@ -31,13 +31,13 @@ def demo(folder: Path, assignment: str, students: int, jobs: int | None) -> None
     from fitmark.course.release import release
     from fitmark.course.report import write_report
     from fitmark.course.running import Runner
-    from fitmark.demo.simulate import ERRING, simulate_class
+    from fitmark.demo.simulate import ERRING, cast, simulate_class
 
     course = Course.open(folder)
     name = course.find_assignment(assignment)
     say(f"Releasing {name} in {folder}.")
     # Simulated work is trusted; anything else that is found in the folder is not.
-    simulated_only = all(each[1:].isdigit() for each in course.students_with_work(name))
+    simulated_only = set(course.students_with_work(name)) <= cast(students).keys()
     with Runner(course, jobs, trusted=simulated_only) as runner:
         with progress_bar() as bar:
             found = release(course, name, runner, bar)

@@ -43,8 +43,7 @@ def grade(
         with Runner(course, jobs, scheduler, trust_submissions) as runner, progress_bar() as bar:
             graded = grading.grade(course, name, runner, force, bar)
     except Unconfined as error:
-        advice = "If you trust every submission with your files, add --trust-submissions."
-        raise FitmarkError(f"{error}\n{advice}") from error
+        raise FitmarkError(f"{error} To say so once, add --trust-submissions.") from error
     summaries.print_results(graded.results)
     say()
     summaries.print_changes(graded)

@@ -26,6 +26,10 @@ def outdated(
         inputs, record = inputs_of(course, assignment, student), records.get(student)
         if record is None or record.inputs != inputs or has_gained_a_package(record):
             found[student] = inputs
+        elif not record.failed:
+            folder = course.autograded(student, assignment.name)
+            if not all((folder / f"{each.name}.ipynb").exists() for each in assignment.notebooks):
+                found[student] = inputs
     return found
 
 

@@ -79,8 +79,7 @@ def record_all(
     """Writes each student's marks as they come, to the gradebook and to `records`."""
     writer = ScoreWriter(gradebook, name, cache(lambda: back_up(course, gradebook)))
     for student, record in grade_all(inputs, records):
-        news = writer.write(student, record, records.get(student))
-        records[student] = record
+        records[student], news = writer.write(student, record, records.get(student))
         yield news
 
 

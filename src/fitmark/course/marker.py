@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from coursetools import tidy_id
-from fitmark.answers import restore
 from fitmark.course import evidence
 from fitmark.course.judge import judge, run_notes
 from fitmark.course.keys import Keys
@@ -104,6 +103,6 @@ class Marker:
 
 def _most_seen(works: Sequence[Work], name: str) -> object:
     answers = [result.answers for work in works for _, _, result in work.ran()]
-    values = [restore(taken[name]) for taken in answers if name in taken]
+    values = [taken[name] for taken in answers if name in taken]
     seen = Counter(value for value in values if isinstance(value, int | float | str))
     return seen.most_common(1)[0][0] if seen else None

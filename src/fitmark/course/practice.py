@@ -20,9 +20,9 @@ _CARRIED = ["__init__.py", "errors.py", "files.py", "practice.py", "verdicts.py"
 _CARRIED += ["answers/**/*.py", "key/**/*.py", "marking/**/*.py"]
 
 _INTRODUCTION = """\
-**This is a practice copy: nothing is handed in.** Run the cell under each answer to have it marked \
-at once. For the worked solution, remove the `#` from that cell's last line. You need no id: running \
-the notebook again from the top gives you fresh numbers."""
+**This is a practice copy: nothing is handed in.** Run the cell under each answer to have it marked
+at once. For the worked solution, remove the `#` from that cell's last line. You need no id:
+running the notebook again from the top gives you fresh numbers."""
 
 
 def write_practice(course: Course, name: str) -> Path:

@@ -34,6 +34,8 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """A fingerprint of the work on each question, to tell when a hand mark is out of date."""
     answer_cells: dict[str, str] = {}
     """The question of each answer cell, since that is where nbgrader keeps comments."""
+    repriced: dict[str, tuple[float, float]] = {}
+    """Hand marks whose question has since changed in value, with the points that it had."""
     notes: tuple[Note, ...] = ()
     failed: bool = False
     variant: int | None = None

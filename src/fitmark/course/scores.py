@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
+import msgspec
 import sqlalchemy as sql
 from nbgrader import api
 
 from fitmark.course.records import Record, question_key, write_record
+from fitmark.results import Note
 
 ASSIGNMENT = api.Assignment.__table__
 CELL = api.BaseCell.__table__
@@ -95,18 +97,27 @@ class ScoreWriter:
         }
         self._students = set(read_names(self.gradebook))
 
-    def write(self, student: str, record: Record, previous: Record | None) -> list[str]:
-        """One transaction. Returns a sentence for each hand mark that was queued again."""
+    def write(
+        self, student: str, record: Record, previous: Record | None
+    ) -> tuple[Record, list[str]]:
+        """One transaction. Returns what was stored, and news of hand marks queued again."""
         grades = read_grades(self.gradebook, self.assignment, student)[student]
+        # An edit of the instructor's can regroup a student's cells, but cannot change an answer.
+        resubmitted = previous and previous.inputs.get("submission") != record.inputs.get(
+            "submission"
+        )
+        before = previous.answers if previous and resubmitted else {}
         outdated = {
             key: grade
             for key, grade in grades.items()
             if (grade.manual_score is not None or grade.extra_credit)
-            and previous
-            and previous.answers.get(key, record.answers.get(key)) != record.answers.get(key)
+            and before.get(key, record.answers.get(key)) != record.answers.get(key)
         }
         if outdated or (previous is None and any(g.auto_score for g in grades.values())):
             self.before_dropping_marks()
+        if previous:
+            kept = {key: g.manual_score for key, g in grades.items() if key not in outdated}
+            record = _with_repriced(record, previous, kept)
         if student not in self._students:
             self._execute(STUDENT.insert(), {"id": student})
             self._students.add(student)
@@ -118,7 +129,7 @@ class ScoreWriter:
             self._write_submission(student, record, previous, grades)
         write_record(self.gradebook, self.assignment, student, record)
         self.gradebook.db.commit()
-        return [
+        return record, [
             f"{student} changed the answer to {grade.cell}. Its hand mark "
             f"({(grade.manual_score or 0) + (grade.extra_credit or 0):g}) is queued again."
             for grade in outdated.values()
@@ -169,6 +180,26 @@ class ScoreWriter:
     def _execute(self, statement: Any, values: dict | list[dict]) -> None:
         if values:
             self.gradebook.db.execute(statement, values)
+
+
+def _with_repriced(record: Record, previous: Record, hand_marks: dict[str, Any]) -> Record:
+    """2 out of 2 must not quietly become 2 out of 4."""
+    before = {question_key(q.notebook, q.id): q.max_score for q in previous.questions}
+    repriced, notes = {}, []
+    for question in record.questions:
+        key = question_key(question.notebook, question.id)
+        mark = hand_marks.get(key)
+        given, out_of = previous.repriced.get(key, (None, 0))
+        if given != mark:
+            out_of = before.get(key, question.max_score)
+        if mark and out_of != question.max_score:
+            repriced[key] = mark, out_of
+            text = (
+                f"The hand mark for {question.id} was given out of {out_of:g}, and the question "
+                f"is now worth {question.max_score:g}."
+            )
+            notes.append(Note(text, review=True, private=True))
+    return msgspec.structs.replace(record, repriced=repriced, notes=(*record.notes, *notes))
 
 
 def _doubts(record: Record | None) -> set[tuple[str, str]]:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import nbformat
 from nbgrader import preprocessors
-from nbgrader.nbgraderformat import SchemaMismatchError
+from nbgrader.nbgraderformat.common import SchemaMismatchError
 
 from fitmark.course.digests import digest
 from fitmark.course.folder import Course

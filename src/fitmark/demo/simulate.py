@@ -39,12 +39,16 @@ ERRING = Persona("classic mistakes", habits.makes_mistakes)
 _CAST = [*RIGHT, EARLY_SLIP, Persona("probit", habits.fits_a_probit), FAILING_CELL, BLANK, COPIER]
 
 
-def simulate_class(course: Course, assignment: Assignment, size: int = 24) -> dict[str, Persona]:
-    keys, pool = Keys(assignment, course.state / "cache"), assignment.pool
-    personas = {
+def cast(size: int) -> dict[str, Persona]:
+    return {
         f"s{number:03}": _CAST[number - 1] if number <= len(_CAST) else ERRING
         for number in range(1, size + 1)
     }
+
+
+def simulate_class(course: Course, assignment: Assignment, size: int = 24) -> dict[str, Persona]:
+    keys, pool = Keys(assignment, course.state / "cache"), assignment.pool
+    personas = cast(size)
 
     def sitting(notebook: Notebook, typed_id: str, numbers_of: str) -> Sitting:
         key = keys.of(notebook, pool and pool.number_for(numbers_of))

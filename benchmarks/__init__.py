@@ -1,0 +1,1 @@
+"""Times fitmark beside the floor, stock nbgrader and otter-grader. See docs/speed.md."""

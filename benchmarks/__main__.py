@@ -1,0 +1,98 @@
+"""Runs every measurement side by side and prints them as Markdown. Keep the machine idle."""
+
+import json
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import peers, workloads
+from benchmarks.timing import ONE_THREAD, Cost, measure
+from fitmark.course.assignment import load_assignment
+from fitmark.course.folder import Course
+
+_OPEN_GRADEBOOK = "import nbgrader.api as api; api.Gradebook('sqlite:///gradebook.db').close()"
+
+
+def fitmark(course: Course, *words: str) -> Cost:
+    return measure(course.root, ["-m", "fitmark", *words])
+
+
+def grade_and_check(course: Course, name: str, deserved: dict[str, float]) -> Cost:
+    cost = fitmark(course, "grade", name)
+    results = json.loads(fitmark(course, "results", name, "--json").output)
+    assert {each["student"]: each["score"] for each in results} == deserved
+    return cost
+
+
+def edit(course: Course, name: str, old: str, new: str) -> None:
+    (path,) = course.source(name).glob("*.ipynb")
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def row(label: str, cost: Cost, floor: Cost, ours: Cost) -> None:
+    ratios = f"{cost.cpu / floor.cpu:.2f} | {cost.wall / ours.wall:.2f}"
+    click.echo(f"| {label} | {cost.wall:.1f} | {cost.cpu:.1f} | {ratios} |")
+
+
+def run_workload(root: Path, workload: str, students: int, peer_students: int, large: int) -> None:
+    course, name = workloads.make_course(root / "fitmark", workload), workloads.NAMES[workload]
+    fitmark(course, "release", name)
+    assignment = load_assignment(course, name)
+    deserved = workloads.hand_in(course, assignment, students)
+    notebooks = [str(next(course.submitted(each, name).iterdir())) for each in deserved]
+    run = measure(course.release(name), ["-m", "benchmarks.floor", *notebooks], extra=ONE_THREAD)
+    floor, ours = Cost(*map(float, run.output.split())), grade_and_check(course, name, deserved)  # type: ignore[arg-type]
+
+    click.echo(
+        f"\n| {workload}, {students} submissions | Wall s | CPU s | CPU ÷ floor | Wall ÷ fitmark |"
+    )
+    click.echo("|---|---:|---:|---:|---:|")
+    row("Floor, on one core", floor, floor, ours)
+    row("`fitmark grade`", ours, floor, ours)
+    if peer_students:
+        sample = peer_students, students / peer_students
+        costs = peers.nbgrader_costs(course, assignment, root / "nbgrader", *sample)
+        costs["otter-grader"] = peers.otter_cost(course, assignment, root / "otter", *sample)
+        for label, cost in costs.items():
+            row(f"{label}, scaled from {peer_students}", cost, floor, ours)
+    row("`grade`, nothing to do", fitmark(course, "grade", name), floor, ours)
+    row("`results`", fitmark(course, "results", name), floor, ours)
+    row("`status`", fitmark(course, "status"), floor, ours)
+    row("Opening the gradebook", measure(course.root, ["-c", _OPEN_GRADEBOOK]), floor, ours)
+    row("`--help`", fitmark(course, "--help"), floor, ours)
+    edit(course, name, "by_hand=True", "by_hand=False")
+    row("Regrade, a key changed", grade_and_check(course, name, deserved), floor, ours)
+    edit(course, name, '"points": 1,', '"points": 2,')
+    row("Regrade, points changed", fitmark(course, "grade", name), floor, ours)
+
+    if large:
+        course = workloads.make_course(root / "large", workload)
+        fitmark(course, "release", name)
+        deserved = workloads.hand_in(course, load_assignment(course, name), large)
+        click.echo()
+        for count, cost in ((students, ours), (large, grade_and_check(course, name, deserved))):
+            click.echo(
+                f"{count} submissions: {cost.wall / count:.3f} s each, "
+                f"and the grader's own process peaks at {cost.memory_mb:.0f} MB."
+            )
+
+
+@click.command(help=__doc__)
+@click.option("--workload", "chosen", multiple=True, type=click.Choice(list(workloads.NAMES)))
+@click.option("--students", default=200, show_default=True)
+@click.option("--peer-students", default=10, show_default=True, help="0 leaves the peers out.")
+@click.option("--large", default=2000, show_default=True, help="For `typical`. 0 leaves it out.")
+def main(chosen: tuple[str, ...], students: int, peer_students: int, large: int) -> None:
+    click.echo(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
+    for workload in chosen or workloads.NAMES:
+        with tempfile.TemporaryDirectory() as root:
+            size = large if workload == "typical" else 0
+            run_workload(Path(root), workload, students, peer_students, size)
+
+
+main()
