@@ -207,6 +207,19 @@ def test_feedback_that_the_lms_cannot_take_is_listed(desk):
     assert list(pages.values()) == ["mquill"] and "t_oakes" in report.problems[0]
 
 
+@pytest.mark.parametrize(
+    ("entry", "roster", "key"),
+    [
+        ("Team Blue_412_assignsubmission_file/hw.ipynb", "plain", "412"),
+        ("oakestobin_40118_9_hw.ipynb", "canvas", "40118"),
+    ],
+)
+def test_feedback_is_never_addressed_to_somebody_else(desk, entry, roster, key):
+    desk.bring({entry: ""}, roster_rows(roster, CLASS), assign=[(key, "mquill")])
+    pages, _ = feedback_for(desk, ["mquill"], roster.replace("plain", "moodle"))
+    assert list(pages) == ["Mara Quill (mquill).html"]
+
+
 def test_ids_that_share_a_file_name_each_get_their_page(desk):
     pages, _ = feedback_for(desk, ["a/b", "a:b"], "csv")
     assert sorted(pages.values()) == ["a/b", "a:b"] and "/" not in "".join(pages)

@@ -248,6 +248,12 @@ def test_another_weeks_download_is_refused(desk):
         desk.download("canvas", [Work(person, {"poisson-1.ipynb": ""}) for person in CLASS])
 
 
+def test_the_instructor_can_overrule_the_names(desk):
+    desk.add_assignment("poisson")
+    works = [Work(person, {"poisson.ipynb": ""}) for person in CLASS]
+    assert "4 new" in desk.download("canvas", works, any_names=True).summary
+
+
 def test_a_later_format_is_not_misread(desk):
     desk.download("canvas", [Work(MARA)])
     (desk.course.state / "lms" / "class.json").write_text('{"format": 2}')

@@ -232,6 +232,15 @@ def test_an_old_moodle_zip_with_a_new_worksheet_overwrites_nothing(desk):
     assert desk.work() == {MARA.email: new.files}
 
 
+def test_a_new_moodle_zip_with_an_old_worksheet_is_noticed(desk):
+    old, new = (Work(MARA, {"hw.ipynb": str(n)}, FRIDAY + timedelta(n)) for n in range(2))
+    desk.download("moodle", [old])
+    report = desk.download("moodle", [new], roster=roster_rows("moodle", CLASS, [old]))
+    assert "Download the worksheet again" in report.problems[0]
+    assert desk.download("moodle", [new]).problems == []
+    assert desk.receipt(MARA.email) == Receipt(FRIDAY_UTC + timedelta(1))
+
+
 def blackboard_with(old, new):
     return {n: text.replace(old, new) for n, text in entries("blackboard", [Work(MARA)]).items()}
 

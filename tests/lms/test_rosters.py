@@ -28,6 +28,7 @@ SAVED = {
     "title": lambda path, rows: write_csv(path, [["Name", "STAT 210"], [], *rows, [], ["", ""]]),
     "capitals": lambda path, rows: write_csv(path, [[c.upper() for c in rows[0]], *rows[1:]]),
     "padded": lambda path, rows: write_csv(path, [["", *(f" {c} " for c in r), ""] for r in rows]),
+    "total": lambda path, rows: write_csv(path, [*rows, ["Total", "", "4"], ["---"]]),
     "twice": lambda path, rows: write_csv(path, rows + rows),
     "xlsx": workbook,
 }

@@ -96,7 +96,7 @@ def columns(roster: Roster) -> list[Column]:
     found = []
     for at, heading in enumerate(roster.table.header):
         if parts := _COLUMN.fullmatch(heading):
-            maximum = re.search(r"(?i)MaxPoints:\s*([\d.,]+)", parts["about"] or "")
+            maximum = re.search(r"(?i)Max ?Points:\s*([\d.,]+)", parts["about"] or "")
             found.append(Column(at, parts["title"], read_number(maximum[1]) if maximum else None))
     return found
 

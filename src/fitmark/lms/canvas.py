@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import tzinfo
 
 from fitmark.lms.archive import Archive
@@ -36,14 +37,12 @@ def read_roster(table: Table) -> Roster | None:
         return None
     fields = usual_columns(table) | {"canvas_id": user, "number": table.find("SIS User ID")}
     # The rows for points and posting have no ID.
-    skip = [n for n, row in enumerate(table.rows) if not row[user] or _is_test_student(table, row)]
-    return roster_of("canvas", table, fields, ["login", "number", "canvas_id"], skip)
-
-
-def _is_test_student(table: Table, row: list[str]) -> bool:
-    number = table.find("SIS User ID")
-    named = squash(row[0]) in _TEST_STUDENT or squash("".join(row[:2])) in _TEST_STUDENT
-    return named and (number is None or not row[number])
+    skip = {at for at, row in enumerate(table.rows) if not row[user]}
+    roster = roster_of("canvas", table, fields, ["login", "number", "canvas_id"], skip)
+    real = [
+        each for each in roster.students if each.number or squash(each.name) not in _TEST_STUDENT
+    ]
+    return replace(roster, students=real)
 
 
 def named_here(entry: str) -> bool:

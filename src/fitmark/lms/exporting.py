@@ -119,7 +119,11 @@ def _grades(
     students = {each.id: each for each in roster.students} if roster else known
     ours = max((result.max_score for result in results), default=0)
     theirs = target.maximum if target and target.maximum and ours else ours
-    if theirs != ours:
+    if target and not target.maximum:
+        report.notes.append(
+            f'The roster gives no maximum for "{target.title}". Marks are out of {points(ours)}.'
+        )
+    elif theirs != ours:
         report.notes.append(
             f"{SYSTEMS[to].NAME} has this assignment out of {points(theirs)}, and the course out "
             f"of {points(ours)}, so marks were scaled to {points(theirs)}."

@@ -4,6 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from fitmark.course import deadlines
@@ -149,9 +150,10 @@ class _Import:
     def place(self, student: Student, new: Candidate, forced: bool) -> None:
         settings, problems = self.course.settings, self.report.problems
         outcome = store.compare(new, self.folder(student.id), settings)
+        before = deadlines.read_receipt(self.folder(student.id), settings).handed_in
         if forced and outcome in ("older", "unknown"):
             outcome = "newer"
-        elif not forced and self._keeps_what_is_there(student, new, outcome):
+        elif not forced and self._keeps_what_is_there(student, new, outcome, before):
             return
         if new.left_out:
             problems.append(
@@ -178,14 +180,20 @@ class _Import:
             names = ", ".join(name for name, _ in attempt.files[:3])
             earlier = f", or see {self.attic(student.id)}" if outcome == "newer" else ""
             problems.append(f"{student.label} sent no notebook, only {names}. Ask for it{earlier}.")
+        if outcome == "newer" and self.lms == "moodle" and before and before == new.handed_in:
+            problems.append(
+                f"{student.label} has new work, but the worksheet has their earlier time. "
+                "Download the worksheet again and import once more."
+            )
         if outcome == "newer" and deadlines.stated_time(settings, self.assignment, student.id):
             problems.append(
                 f"{student.label} has new work, but fitmark.toml still states when they handed "
                 "in. Correct or remove that line."
             )
 
-    def _keeps_what_is_there(self, student: Student, new: Candidate, outcome: str) -> bool:
-        before = deadlines.read_receipt(self.folder(student.id), self.course.settings).handed_in
+    def _keeps_what_is_there(
+        self, student: Student, new: Candidate, outcome: str, before: datetime | None
+    ) -> bool:
         cost_before, cost_now = (self.chooser.cost(student, at) for at in (before, new.handed_in))
         if outcome == "older":
             listed, why = self.report.notes, "it is newer than this download's"

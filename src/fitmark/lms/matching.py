@@ -89,7 +89,7 @@ def match(
         if sender in by_name and students and claims[students[0].id] > 1:
             students = []
         for student in students:
-            copies = [_for_student(lms, attempt, student, roster) for attempt in own]
+            copies = [_for_student(lms, each, student, roster, len(students) > 1) for each in own]
             matches.attempts.setdefault(student.id, []).extend(copies)
         if len(students) > 1:
             members = ", ".join(student.label for student in students)
@@ -110,11 +110,16 @@ def match(
     return matches
 
 
-def _for_student(lms: str, attempt: Attempt, student: Student, roster: Roster) -> Attempt:
+def _for_student(
+    lms: str, attempt: Attempt, student: Student, roster: Roster, shared: bool
+) -> Attempt:
     named = not attempt.name or not student.name or squash(attempt.name) in student.spellings()
     copy = dataclasses.replace(attempt, own_key=attempt.key if named and not attempt.loose else "")
     if lms == "moodle":
         moodle.complete(copy, student, roster)
+    elif lms == "canvas" and not shared and student.canvas_id not in ("", attempt.key):
+        # Handed in from a classmate's account, which must not get the feedback.
+        copy.reply_to = ""
     return copy
 
 

@@ -57,7 +57,7 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True):
         return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Roster:
     lms: str
     """The LMS that wrote it, or "plain"."""

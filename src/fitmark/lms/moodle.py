@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import lru_cache
 
 from fitmark.errors import FitmarkError
 from fitmark.lms.archive import Archive, safe_name
@@ -64,6 +65,13 @@ def _layout(table: Table) -> _Layout | None:
     return _Layout(0, same[-1] - 1, same[-1], times[0], range(2, same[-1] - 1))
 
 
+@lru_cache(maxsize=1)
+def _layout_of(roster: Roster) -> _Layout:
+    layout = _layout(roster.table)
+    assert layout
+    return layout
+
+
 def read_roster(table: Table) -> Roster | None:
     if not (layout := _layout(table)):
         return None
@@ -105,8 +113,7 @@ def _folder(name: str, participant: str) -> str:
 def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:
     if roster.lms != "moodle":
         return None
-    layout = _layout(roster.table)
-    assert layout
+    layout = _layout_of(roster)
     name = squash(attempt.name)
     # A group's id can equal somebody's participant number, so the name must agree as well.
     for student in roster.with_key(attempt.key, "participant"):
@@ -122,8 +129,11 @@ def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] |
 
 def complete(attempt: Attempt, student: Student, roster: Roster) -> None:
     """Add what only the worksheet knows: the time, and where a group member's feedback goes."""
-    if roster.lms != "moodle" or not (layout := _layout(roster.table)):
+    if roster.lms != "moodle":
+        # Moodle would take a group's id for a participant number, and so for somebody else.
+        attempt.reply_to = attempt.reply_to if attempt.own_key else ""
         return
+    layout = _layout_of(roster)
     attempt.own_key = student.participant
     attempt.reply_to = _folder(student.name or "Participant", student.participant)
     if layout.submitted is not None:
@@ -137,21 +147,23 @@ def _row(roster: Roster, student: Student) -> list[str]:
 
 
 def columns(roster: Roster) -> list[Column]:
-    layout = _layout(roster.table)
-    assert layout
+    layout = _layout_of(roster)
     if roster.table.find("Scale") is not None:
         raise FitmarkError(
             "This Moodle assignment is graded on a scale. Set its grade type to Point, download "
             "the grading worksheet again and give it with --roster."
         )
-    maximum = None if layout.maximum is None else read_number(roster.table.rows[0][layout.maximum])
+    maximum = read_number(_maximum(roster, layout))
     return [Column(layout.grade, roster.table.header[layout.grade], maximum)]
 
 
+def _maximum(roster: Roster, layout: _Layout) -> str:
+    return "" if layout.maximum is None else _row(roster, roster.students[0])[layout.maximum]
+
+
 def fill(roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
-    layout = _layout(roster.table)
-    assert layout
-    comma = layout.maximum is not None and re.search(r",\d+$", roster.table.rows[0][layout.maximum])
+    layout = _layout_of(roster)
+    comma = re.search(r",\d+$", _maximum(roster, layout))
     changeable = roster.table.find("Grade can be changed")
     english = roster.table.find("Identifier") is not None
     comments = roster.table.find("Feedback comments") if english else len(roster.table.header) - 1

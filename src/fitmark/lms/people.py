@@ -1,7 +1,7 @@
 """Turning the rows of a roster into students."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -28,13 +28,13 @@ def usual_columns(table: Table) -> dict[str, int | None]:
 
 
 def roster_of(
-    lms: str, table: Table, columns: Fields, id_from: Sequence[str], skip: Sequence[int] = ()
+    lms: str, table: Table, columns: Fields, id_from: Sequence[str], skip: Container[int] = ()
 ) -> Roster:
     """Each student's id is the first of the fields `id_from` that their row has."""
     students: dict[str, Student] = {}
     skipped = []
     for index, row in enumerate(table.rows):
-        if index in skip:
+        if index in skip or _is_footer(row):
             continue
         cells = {field: _clean(row[at]) for field, at in columns.items() if at is not None}
         student = _student(cells, id_from, index)
@@ -49,6 +49,11 @@ def roster_of(
                 f"and {student.name or 'no name'}. Give each student an id of their own."
             )
     return Roster(lms, table, list(students.values()), skipped)
+
+
+def _is_footer(row: list[str]) -> bool:
+    words = [word for word in map(squash, row) if word and not word.isdigit()]
+    return words in (["total"], ["average"], ["mean"]) or not any(map(squash, row))
 
 
 def _differ(one: Student, other: Student) -> bool:
