@@ -1,6 +1,5 @@
 """Reads a statsmodels object without importing statsmodels, refitting, or filling its caches."""
 
-import copy
 from dataclasses import replace
 from typing import Any
 
@@ -42,10 +41,17 @@ def read_statsmodels(value: Any) -> Fitted | NotFitted | Other | None:
         return None
     if np.size(value.params) > MAX_PARAMETERS:
         return Other(type(value.model).__name__, "too_large")
-    result = copy.copy(value)
-    result._cache = dict(getattr(value, "_cache", {}))
-    result.model = copy.copy(value.model)
+    result = _scratch_copy(value)
+    result.model = _scratch_copy(value.model)
+    result.model.data = _scratch_copy(value.model.data)
     return _fitted(result, result.model)
+
+
+def _scratch_copy(value: Any) -> Any:
+    """Shares the data, but not the cache of lazy attributes."""
+    scratch = object.__new__(type(value))
+    vars(scratch).update(vars(value), _cache=dict(getattr(value, "_cache", {})))
+    return scratch
 
 
 def _family(model: Any) -> tuple[str, str]:

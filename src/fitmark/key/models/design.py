@@ -30,6 +30,10 @@ class Factor:
     def dummy(cls, code: str, level: str, levels: Sequence[str]) -> "Factor":
         return cls(code, tuple((each, float(each == level)) for each in sorted(levels)), level)
 
+    @classmethod
+    def numbered(cls, code: str, levels: Sequence[str]) -> "Factor":
+        return cls(code, tuple(sorted((level, float(i)) for i, level in enumerate(levels))))
+
     @cached_property
     def name(self) -> str:
         return friendly(self.code) + (f"[{self.suffix}]" if self.suffix else "")
@@ -68,7 +72,7 @@ class Column:
         return replace(self, scale=1.0, shift=0.0)
 
     def values(self, rows: Rows) -> np.ndarray:
-        product = np.full(rows.count, self.scale)
+        product = np.full(rows.count, self.scale, float)
         for factor in self.factors:
             product *= factor.values(rows)
         return product + self.shift

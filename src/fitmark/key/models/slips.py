@@ -101,8 +101,7 @@ def _terms(right: Setup) -> Slips:
             yield "missing-term", _with_columns(right, kept)
     for factor in (column.factors[0] for column in slopes):
         if 2 < len(factor.coding) <= 12 and all(len(c.factors) == 1 for c in slopes):
-            levels = right.rows.levels(factor.code)[1]
-            number = Factor(factor.code, tuple((name, float(i)) for i, name in enumerate(levels)))
+            number = Factor.numbered(factor.code, right.rows.levels(factor.code)[1])
             kept = [c for c in columns if not c.factors or c.factors[0].code != factor.code]
             yield "factor-as-number", _with_columns(right, [*kept, Column((number,))])
             break

@@ -42,13 +42,17 @@ def matches(
 ) -> list[Match]:
     """Every column of this shape, up to a change of units, the likeliest first."""
     if shape[SD] == 0:
-        return [Match(Column(scale=shape[MEAN]), np.zeros(len(view.outcomes)), False)]
+        return [Match(_constant(shape), np.zeros(len(view.outcomes)), False)]
     found = _alike(view.near, name, shape)
     if not any(match.sure for match in found):
         found += _as_numbers(view, levels)
         if look_far:
             found += _alike(view.far, name, shape)
     return sorted(found, key=lambda match: not is_named(name, match.column))
+
+
+def _constant(shape: np.ndarray) -> Column:
+    return Column() if close(shape[MEAN], 1) else Column(scale=shape[MEAN])
 
 
 def _alike(pool: Sequence[Candidate], name: str, shape: np.ndarray) -> list[Match]:
@@ -59,7 +63,7 @@ def _alike(pool: Sequence[Candidate], name: str, shape: np.ndarray) -> list[Matc
         for sign in (1, -1):
             if close(shape[SKEW], sign * candidate.shape[SKEW], 10):
                 scale = sign * shape[SD] / candidate.shape[SD]
-                scale = round(scale) if abs(abs(scale) - 1) < 1e-6 else scale
+                scale = float(sign) if abs(abs(scale) - 1) < 1e-6 else scale
                 shift = shape[MEAN] - scale * candidate.shape[MEAN]
                 shift = 0 if abs(shift) < 1e-6 * (shape[SD] + abs(shape[MEAN])) else shift
                 column = replace(candidate.column, scale=scale, shift=shift)
@@ -97,14 +101,19 @@ def _as_numbers(view: View, levels: np.ndarray) -> list[Match]:
 def resembling(view: View, name: str, shape: np.ndarray) -> Column | None:
     """The column that this one would be on other rows: by name, or else by size and spread."""
     if shape[SD] == 0:
-        return Column(scale=shape[MEAN])
+        return _constant(shape)
 
-    def distance(candidate: Candidate) -> float:
-        gap = abs(shape[MEAN] - candidate.shape[MEAN]) / candidate.shape[SD]
-        return gap + abs(np.log(shape[SD] / candidate.shape[SD]))
+    def distance(candidate: Candidate, scale: float = 1) -> float:
+        mean, sd = candidate.shape[[MEAN, SD]] * scale
+        return abs(shape[MEAN] - mean) / sd + abs(np.log(shape[SD] / sd))
 
     if column := named(name, view):
         return column if distance(view.candidate(column)) < 1.5 else None
+    for candidate in view.near:
+        # Such as "I(fico / 100)" or "fico_100".
+        scale = 10 ** np.round(np.log10(shape[SD] / candidate.shape[SD]))
+        if squashed(candidate.column.name) in squashed(name) and distance(candidate, scale) < 0.4:
+            return replace(candidate.column, scale=scale)
     near = sorted(view.near, key=distance)
     clear = len(near) == 1 or (near and distance(near[1]) > 3 * distance(near[0]))
     return near[0].column if clear and distance(near[0]) < 0.4 else None

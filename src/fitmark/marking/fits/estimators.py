@@ -96,8 +96,7 @@ def _named(name: str, view: View) -> Column | None:
         return Column()
     for code, levels in view.factors.items():
         if squashed(name) == squashed(code) and len(levels) > 2:
-            # Its numbers are unknown, and NaN keeps them out of follow-through.
-            return Column((Factor(code, tuple((level, np.nan) for level in levels)),))
+            return Column((Factor.numbered(code, levels),))
     return named(name, view)
 
 
@@ -184,7 +183,8 @@ def _is_right(view: View, model: Estimator, guess: _Guess) -> bool:
 
 def _written(view: View, model: Estimator, layout: Layout, places: tuple[int, ...]) -> Fit | None:
     setup, columns, coefficients = view.setup, tuple(layout), model.coefficients
-    if any(np.isnan(value) for c in layout for f in c.factors for _, value in f.coding):
+    if any(factor.coding and not factor.suffix for c in layout for factor in c.factors):
+        # The numbers that the student gave a factor's levels are unknown.
         return None
     if model.has_intercept:
         columns += (Column(),)

@@ -56,6 +56,7 @@ class _Comparison:
         if self.same_rows:
             self._read_by_shape()
         if not self.same_rows:
+            self.view = views.right
             self.places = guess_places(self.view, fitted)
             self.columns = [
                 resembling(self.view, name, shape)
@@ -67,14 +68,13 @@ class _Comparison:
 
     def _read_by_shape(self) -> None:
         view, fitted, theirs = self.view, self.fitted, self.fitted.moments
-        options = [
-            matches(view, name, shape, levels, look_far=not self.same_span)
-            for name, shape, levels in zip(fitted.names, theirs.columns, theirs.levels, strict=True)
-        ]
+        options = self._options(look_far=not self.same_span)
         self.places = place_outcome(view, fitted, options, self.same_span)
-        if self.places is None and self.same_span and not all(options):
-            # Leverage alone can mistake one lone dummy for another.
+        if self.places is None and self.same_span:
+            # Leverage alone can take one dummy for another with as many ones.
+            options = self._options(look_far=True)
             self.places = place_outcome(view, fitted, options, False)
+            self.same_span = self.places is None
         self.columns = [self._choose(i, found) for i, found in enumerate(options)]
         if self.same_span:
             return
@@ -84,6 +84,11 @@ class _Comparison:
         doubt = any(resembling(view, name, shape) for found, name, shape in pairs if not found)
         nothing = not any(found and shape[SD] for found, _, shape in pairs)
         self.same_rows = proof or not (doubt or (nothing and self.places is None))
+
+    def _options(self, look_far: bool) -> list[list[Match]]:
+        theirs = self.fitted.moments
+        columns = zip(self.fitted.names, theirs.columns, theirs.levels, strict=True)
+        return [matches(self.view, *column, look_far) for column in columns]
 
     def _choose(self, index: int, found: list[Match]) -> Column | None:
         """The likeliest match that also moves with the outcome as the student's column does."""

@@ -48,12 +48,15 @@ def one_hot(view: View) -> Iterator[Layout]:
 
 
 def scalings(view: View, layout: Layout) -> Iterator[Layout]:
-    """As it is, then centred, standardised, or squeezed into 0 to 1."""
+    """As it is, then with a 0/1 column flipped, centred, standardised, or squeezed into 0 to 1."""
     yield layout
     x = replace(view.setup.design, columns=tuple(layout)).matrix(view.setup.rows)
     mean, sd, n = x.mean(axis=0), x.std(axis=0), len(x)
     varies = sd > 0
     continuous = varies & ~((x == 0) | (x == 1)).all(axis=0)
+    for i in np.flatnonzero(varies & ~continuous):
+        if not layout[i].factors[0].coding:
+            yield [*layout[:i], replace(layout[i], scale=-1.0, shift=1.0), *layout[i + 1 :]]
     forms = [
         (mean, np.ones_like(sd)),
         (mean, sd),

@@ -85,7 +85,7 @@ def change_of_basis(columns: list[Column], setup: Setup) -> tuple[list[Column], 
     x = replace(setup.design, columns=tuple(pool)).matrix(setup.rows)
     lengths = np.maximum(np.linalg.norm(x, axis=0), 1e-300)
     # The triangle has the columns' geometry in a few rows.
-    x = np.linalg.qr(x / lengths, mode="r")
+    x = np.asarray(np.linalg.qr(x / lengths, mode="r"))
     theirs = [pool.index(column) for column in columns]
 
     def holds(spanning: list[int], index: int) -> bool:

@@ -67,12 +67,13 @@ def term_findings(view: View, columns: Sequence[Column | None]) -> list[Finding]
     unknown = len(known) < len(columns)
     lacking = list(map(term_name, missing))
 
+    is_factor = {friendly(f.code): bool(f.coding) for column in wanted for f in column.factors}
     for factor in (f for column in known for f in column.factors):
-        if friendly(factor.code) in lacking:
-            is_factor = any(f.coding for c in missing for f in c.factors if _same(f, factor))
-            if is_factor != bool(factor.suffix):
-                mistake = "factor-as-number" if is_factor else "number-as-factor"
-                return [Finding(mistake, quoted([friendly(factor.code)]))]
+        name = friendly(factor.code)
+        if is_factor.get(name) and not factor.suffix and name in lacking:
+            return [Finding("factor-as-number", quoted([name]))]
+        if is_factor.get(name) is False and factor.suffix and name in map(term_name, extra):
+            return [Finding("number-as-factor", quoted([name]))]
     if missing and (extra or unknown):
         return [Finding("wrong-term", quoted(lacking))]
     if missing:
@@ -82,10 +83,6 @@ def term_findings(view: View, columns: Sequence[Column | None]) -> list[Finding]
     if extra or unknown:
         return [Finding("extra-term", quoted(map(term_name, extra)) or "another predictor")]
     return []
-
-
-def _same(a: Factor, b: Factor) -> bool:
-    return friendly(a.code) == friendly(b.code)
 
 
 def reference_findings(view: View, columns: Sequence[Column | None]) -> list[Finding]:

@@ -1,0 +1,108 @@
+"""Simulated data, and a way to run a student's code on it and judge the result."""
+
+import json
+import warnings
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from fitmark.answers import capture, restore
+from fitmark.key import models
+from fitmark.marking.fits import judge
+
+GRADES = ["poor", "fair", "good", "top"]
+IMPORTS = """
+import numpy as np, pandas as pd, patsy
+import statsmodels.api as sm, statsmodels.formula.api as smf
+from statsmodels.miscmodels.ordinal_model import OrderedModel
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+Binomial, Poisson = sm.families.Binomial, sm.families.Poisson
+def plain_logit(**options):
+    return LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8, **options)
+"""
+
+
+def simulate(seed=1, n=600):
+    random = np.random.default_rng(seed)
+    score = random.gamma(9, 12, n).round() + 600
+    age = random.uniform(18, 70, n).round(1)
+    region = random.choice(["north", "east", "west"], n, p=[0.45, 0.33, 0.22])
+    size = random.integers(3, 120, n)
+    eta = -0.015 * (score - 700) + 0.02 * (age - 40) + 0.7 * (region == "west") - 0.4
+    p = 1 / (1 + np.exp(-eta))
+    utilities = np.column_stack([0 * eta, eta, 0.4 - eta]) + random.gumbel(size=(n, 3))
+    table = pd.DataFrame(
+        {
+            "score": score,
+            "age": age,
+            "region": region,
+            "owner": random.permutation(n) % 2,
+            "band": random.choice([1, 2, 3, 4], n, p=[0.1, 0.4, 0.3, 0.2]),
+            "income": random.lognormal(10, 0.6, n).round(),
+            "note": np.where(random.random(n) < 0.03, np.nan, 1.0),
+            "split": np.where(np.arange(n) % 10 < 7, "train", "test"),
+            "size": size,
+            "y": random.binomial(1, p),
+            "other": random.binomial(1, 0.3, n),
+            "grade": np.array(GRADES)[np.digitize(eta + random.logistic(size=n), [-2, -0.5, 1.2])],
+            "mode": np.array(["bus", "car", "walk"])[utilities.argmax(axis=1)],
+            "claims": random.poisson(size * np.exp(eta / 2 - 2) * random.gamma(2.5, 0.4, n)),
+            "wins": random.binomial(size, random.beta(12 * p, 12 * (1 - p))),
+        }
+    )
+    return table.assign(losses=table["size"] - table.wins)
+
+
+TABLE = simulate()
+WHOLE = simulate(2, 900)
+SPECS = {
+    "simple": models.logit("y ~ score", "d"),
+    "logit": models.logit("y ~ score + age + region", "d"),
+    "fixed": models.logit(
+        "y ~ age + region", "d", reference={"region": "north"}, fix_reference=True
+    ),
+    "errors": models.logit("y ~ score", "d", scikit_learn=False),
+    "train": models.logit("y ~ score + age", "d", rows="split == 'train'"),
+    "rich": models.logit("y ~ age * region + np.log(income) + C(band)", "d"),
+    "slope": models.logit("y ~ band", "d"),
+    "balanced": models.logit("y ~ owner + age", "d"),
+    "linear": models.linear("y ~ score", "d"),
+    "ordinal": models.ordinal("grade ~ score + region", "d", order=GRADES),
+    "multinomial": models.multinomial("mode ~ age + region", "d", baseline="car"),
+    "baseline": models.multinomial("mode ~ age", "d", baseline="car", fix_baseline=True),
+    "poisson": models.poisson("claims ~ age", "d", exposure="size"),
+    "counts": models.poisson("claims ~ age", "d"),
+    "quasipoisson": models.quasipoisson("claims ~ age", "d", offset="np.log(size)"),
+    "pearson": models.quasipoisson("claims ~ age", "d", exposure="size", dispersion="pearson"),
+    "negbin": models.negative_binomial("claims ~ age", "d", exposure="size"),
+    "binomial": models.binomial("wins ~ age", "d", trials="size"),
+    "quasibinomial": models.quasibinomial("wins + losses ~ age", "d"),
+}
+
+
+@cache
+def reference(name):
+    return SPECS[name].solve(lambda _: TABLE)
+
+
+def run(code, table=TABLE):
+    """The value of the last statement, with the table as `d`."""
+    names = {"d": table.copy(), "whole": WHOLE.copy(), "GRADES": GRADES}
+    *before, last = code.strip().split("; ")
+    with warnings.catch_warnings(action="ignore"):
+        exec(IMPORTS + "\n".join(before), names)
+        return eval(last, names)
+
+
+def through_json(value):
+    return restore(json.loads(json.dumps(capture(value), allow_nan=False)))
+
+
+def judged(spec, code):
+    return judge(reference(spec), through_json(run(code)))

@@ -1,0 +1,134 @@
+import re
+
+import numpy as np
+import pytest
+
+from fitmark.marking.fits import TITLES, judge, prove
+from tests.models.bench import SPECS, TABLE, judged, reference, run, through_json
+from tests.models.routes import MISTAKES, VALID
+
+
+@pytest.mark.parametrize(("spec", "code"), [(s, c) for s in VALID for c in VALID[s]])
+def test_a_valid_route_is_accepted_and_restated_in_the_keys_terms(spec, code):
+    judgement, right = judged(spec, code), reference(spec).fit
+    assert judgement.accepted, judgement.message
+    assert judgement.own.terms == right.terms
+    errors = np.sqrt(np.diag(right.covariance))
+    assert (np.abs(judgement.own.parameters - right.parameters) < 0.05 * errors).all()
+    if judgement.own.covariance is not None:
+        np.testing.assert_allclose(np.sqrt(np.diag(judgement.own.covariance)), errors, rtol=0.15)
+    if judgement.as_written:
+        np.testing.assert_allclose(judgement.as_written.predict(), right.predict(), rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("spec", "mistake", "code"), [(s, *case) for s in MISTAKES for case in MISTAKES[s]]
+)
+def test_a_mistake_is_rejected_and_named_without_giving_numbers_away(spec, mistake, code):
+    judgement = judged(spec, code)
+    assert not judgement.accepted
+    assert (judgement.mistake, judgement.title) == (mistake, TITLES[mistake]), judgement.message
+    assert not re.search(r"\d\.\d|\d\d", judgement.message)
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_every_listed_mistake_is_proved(spec):
+    proofs = prove(reference(spec))
+    assert len(proofs) >= 4
+    assert [proof for proof in proofs if not proof.holds] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "0.5",
+        "None",
+        "smf.logit('y ~ score', d).fit().params",
+        "smf.logit('y ~ score', d).fit().predict",
+        "DecisionTreeClassifier().fit(d[['score']], d.y)",
+    ],
+)
+def test_what_is_no_model_is_told_so_and_has_no_mistake(code):
+    judgement = judged("simple", code)
+    assert (judgement.accepted, judgement.mistake, judgement.own) == (False, None, None)
+    assert "not a fitted model" in judgement.message
+
+
+@pytest.mark.parametrize(
+    ("spec", "code"),
+    [
+        ("simple", "smf.probit('y ~ I(score / 100)', d).fit()"),
+        ("simple", "smf.ols('y ~ score', d).fit()"),
+        ("simple", "smf.logit('I(1 - y) ~ score', d).fit()"),
+        ("simple", "smf.logit('y ~ 0 + score', d).fit()"),
+        ("simple", "smf.logit('y ~ 0 + I(score - 650)', d).fit()"),
+        ("simple", "smf.logit('y ~ score', whole).fit()"),
+        ("simple", "smf.logit('y ~ I(score / 100)', whole).fit()"),
+        ("simple", "smf.logit('y ~ np.log(score) + income + region', d).fit()"),
+        ("logit", "smf.logit('y ~ C(region, Treatment(2)) + center(age)', d).fit()"),
+        ("logit", "smf.logit('y ~ score + age * region', d).fit()"),
+        ("logit", "smf.logit('y ~ score + age + region', d.head(400)).fit()"),
+        ("rich", "smf.logit('y ~ age * region + income + band', d).fit()"),
+        ("counts", "smf.poisson('claims ~ age + I(age ** 2)', d).fit()"),
+        ("poisson", "smf.poisson('claims ~ age', d).fit()"),
+        ("binomial", "smf.glm('wins + size ~ age', d, family=Binomial()).fit()"),
+    ],
+)
+def test_a_wrong_fit_is_carried_forward_and_predicts_as_the_students_does(spec, code):
+    theirs = run(code)
+    own = judge(reference(spec), through_json(theirs)).own
+    np.testing.assert_allclose(own.predict(TABLE), theirs.predict(TABLE), rtol=1e-7, atol=1e-9)
+    assert own.log_likelihood == pytest.approx(theirs.llf)
+    assert own.n == theirs.nobs
+
+
+def test_a_rescaled_predictor_is_known_in_both_units():
+    theirs = run("smf.logit('y ~ I(score / 100)', d).fit()")
+    judgement = judge(reference("simple"), through_json(theirs))
+    assert judgement.as_written.coefficient("score") == pytest.approx(theirs.params.iloc[1])
+    assert judgement.as_written.standard_error("score") == pytest.approx(theirs.bse.iloc[1])
+    assert judgement.own.coefficient("score") == pytest.approx(theirs.params.iloc[1] / 100)
+
+
+def test_another_baseline_and_reference_level_are_known_as_written():
+    theirs = run(
+        "X = pd.get_dummies(d[['age', 'region']], dtype=float).drop(columns='region_west'); "
+        "sm.MNLogit(d['mode'], sm.add_constant(X)).fit()"
+    )
+    written = judge(reference("multinomial"), through_json(theirs)).as_written
+    assert written.baseline == "bus"
+    assert written.coefficient("region[north]", "walk") == pytest.approx(
+        theirs.params.loc["region_north"].iloc[1]
+    )
+
+
+def test_the_keys_own_parametrisation_needs_no_second_reading():
+    assert judged("logit", "smf.logit('y ~ region + age + score', d).fit()").as_written is None
+
+
+def test_categories_out_of_order_keep_their_labels():
+    theirs = run(MISTAKES["ordinal"][2][1])
+    judgement = judge(reference("ordinal"), through_json(theirs))
+    assert judgement.own.categories == ("fair", "good", "poor", "top")
+    assert judgement.as_written.categories == ("poor", "fair", "good", "top")
+    np.testing.assert_allclose(judgement.own.predict(), theirs.predict(), atol=1e-10)
+
+
+def test_a_penalised_scikit_learn_fit_is_carried_forward():
+    theirs = run("LogisticRegression(C=1e-4).fit(d[['age', 'score']].values, d.y)")
+    own = judge(reference("train"), through_json(theirs)).own
+    assert own.coefficient("score") == pytest.approx(theirs.coef_[0, 1])
+    assert own.covariance is None
+
+
+def test_two_slips_are_both_explained():
+    message = judged("logit", "smf.probit('y ~ score + region', d).fit()").message
+    assert "probit" in message
+    assert "leaves out `age`" in message
+
+
+def test_a_students_column_name_is_neither_run_nor_quoted(tmp_path):
+    name = f"open({str(tmp_path / 'made')!r}, 'w')"
+    code = f"sm.Logit(d.y, sm.add_constant(np.sin(d.age).rename({name!r}))).fit()"
+    assert "open" not in judged("simple", code).message
+    assert not list(tmp_path.iterdir())

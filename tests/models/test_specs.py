@@ -1,0 +1,252 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from fitmark.key import models
+from fitmark.key.models import ModelError, Unavailable, cache
+from tests.models.bench import GRADES, SPECS, TABLE, reference, run
+
+
+def solve(spec, table=TABLE, folder=None):
+    return spec.solve(lambda _: table, folder)
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (models.logit("y ~ scor", "d"), 'no column "scor". Did you mean "score"'),
+        (models.logit("y ~ np.log(wage)", "d"), 'no column "wage"'),
+        (models.logit("y ~ nolog(age)", "d"), "could not be worked out"),
+        (models.logit("band ~ age", "d"), "outcome of 0 and 1"),
+        (models.logit("split ~ age", "d"), "outcome of 0 and 1"),
+        (models.logit("y ~ note", "d"), r'"note" is missing or infinite in \d+ of 600 rows'),
+        (models.logit("y ~ np.log(claims)", "d"), "missing or infinite"),
+        (models.logit("~ age", "d"), "needs an outcome"),
+        (models.logit("y ~ age +", "d"), "cannot be read"),
+        (models.logit("y ~ age + I(2 * age)", "d"), "cannot be told apart"),
+        (models.logit("y ~ age", "d", rows="age > 500"), "picks no rows"),
+        (models.logit("y ~ age", "d", rows="aeg > 5"), "not a query"),
+        (models.logit("y ~ age", "d", rows="y == 1"), "same in every row"),
+        (models.logit("y ~ region", "d", reference={"region": "south"}), 'no level "south"'),
+        (models.logit("y ~ band", "d", reference={"band": 1}), "not a factor"),
+        (models.logit("wins + losses ~ age", "d"), "use key.binomial"),
+        (models.ordinal("grade ~ age", "d", GRADES[:3]), '"top", which order= leaves out'),
+        (models.ordinal("grade ~ age", "d", [*GRADES, "super"]), 'No row has the category "super"'),
+        (models.multinomial("mode ~ age", "d", "tram"), 'No row has the category "tram"'),
+        (models.multinomial("y ~ age", "d", 0), "For two, use key.logit"),
+        (models.poisson("age ~ score", "d"), "must hold counts"),
+        (models.poisson("wins ~ age", "d", exposure="claims"), "missing or infinite"),
+        (models.poisson("wins ~ age", "d", exposure="size", offset="age"), "not both"),
+        (models.binomial("wins ~ age", "d"), "successes"),
+        (models.binomial("size ~ age", "d", trials="wins"), "no fewer trials"),
+    ],
+)
+def test_a_model_that_does_not_suit_the_data_says_why(spec, message):
+    with pytest.raises(ModelError, match=message):
+        solve(spec)
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"),
+    [
+        (models.logit("I(age > 40) ~ age", "d"), "separate the outcome"),
+        (models.logit("I(y * (region != 'west')) ~ age + region", "d"), '"region[west]"'),
+        (
+            models.multinomial(
+                "mode ~ region", "d", "car", rows="mode != 'bus' or region != 'west'"
+            ),
+            '"region[west]"',
+        ),
+        (models.poisson("I(claims * (band != 4)) ~ C(band)", "d"), '"band[4]"'),
+        (models.ordinal("band ~ I(band + age / 1000)", "d", [1, 2, 3, 4]), "did not converge"),
+        (models.negative_binomial("band ~ age", "d"), "no overdispersion"),
+    ],
+)
+def test_verify_is_told_of_a_fit_that_does_not_exist(spec, words):
+    (problem,) = solve(spec).problems()
+    assert words in problem
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        "center(age) * region + I(score ** 2)",
+        "0 + region + standardize(income)",
+        "C(band, Treatment(3)) + region:age",
+        "region * C(owner) + I(age > 40)",
+        "C(band, Sum) + C(region, levels=['west', 'east', 'north'])",
+        "Q('size') + np.sqrt(income):age",
+    ],
+)
+def test_a_formula_means_what_it_does_in_statsmodels(right):
+    fit, theirs = (
+        solve(models.logit(f"y ~ {right}", "d")).fit,
+        run(f'smf.logit("y ~ {right}", d).fit()'),
+    )
+    fresh = TABLE.tail(40)
+    np.testing.assert_allclose(fit.predict(fresh), theirs.predict(fresh), rtol=1e-7)
+    assert fit.mean(fit.coefficients[0] @ fit.row(fresh.iloc[0].to_dict())) == pytest.approx(
+        theirs.predict(fresh).iloc[0]
+    )
+    for name, estimate in theirs.params.items():
+        assert fit.coefficient(name) == pytest.approx(estimate, 1e-6)
+        assert fit.standard_error(name) == pytest.approx(theirs.bse[name], 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("spec", "mistake", "code"),
+    [
+        ("logit", "probit-for-logit", "smf.probit('y ~ score + age + region', d).fit()"),
+        ("simple", "ols-for-logit", "smf.ols('y ~ score', d).fit()"),
+        ("simple", "rows-dropped", "smf.logit('y ~ score', d.dropna()).fit()"),
+        (
+            "poisson",
+            "exposure-logged-twice",
+            "smf.poisson('claims ~ age', d, exposure=np.log(d['size'])).fit()",
+        ),
+        (
+            "negbin",
+            "alpha-left-at-1",
+            "smf.glm('claims ~ age', d, exposure=d['size'], "
+            "family=sm.families.NegativeBinomial()).fit(tol=1e-13)",
+        ),
+        (
+            "binomial",
+            "totals-for-failures",
+            "smf.glm('wins + size ~ age', d, family=Binomial()).fit()",
+        ),
+        (
+            "quasibinomial",
+            "two-column-scale",
+            "smf.glm('wins + losses ~ age', d, family=Binomial()).fit(scale='X2')",
+        ),
+    ],
+)
+def test_a_mistaken_fit_is_the_one_a_student_would_get(spec, mistake, code):
+    fit, theirs = reference(spec).mistaken(mistake), run(code)
+    for name, estimate in theirs.params.items():
+        assert fit.coefficient(name) == pytest.approx(estimate, 1e-6)
+        assert fit.standard_error(name) == pytest.approx(theirs.bse[name], 1e-5)
+
+
+def test_the_penalised_fit_is_scikit_learns():
+    theirs = run(
+        "LogisticRegression(solver='newton-cholesky', tol=1e-10).fit(d[['age']], d['mode'])"
+    )
+    ours = reference("baseline").mistaken("penalised")
+    np.testing.assert_allclose(ours.predict(), theirs.predict_proba(TABLE[["age"]]), atol=1e-8)
+
+
+def test_the_rest_can_be_held_at_their_means():
+    fit = reference("logit").fit
+    shares = TABLE.region.value_counts(normalize=True)
+    row = dict(zip(fit.terms, fit.row({"score": 700}, means=True), strict=True))
+    expected = {"Intercept": 1, "score": 700, "age": TABLE.age.mean()}
+    assert row == pytest.approx(expected | {f"region[{r}]": shares[r] for r in ("north", "west")})
+
+
+@pytest.mark.parametrize(
+    ("at", "message"),
+    [
+        ({"score": 700}, "needs a value"),
+        ({"score": 700, "age": 30, "region": "south"}, 'no level "south"'),
+        ({"score": 700, "age": 30, "region": "west", "agee": 1}, 'names "agee"'),
+    ],
+)
+def test_a_profile_that_does_not_suit_the_model_says_why(at, message):
+    with pytest.raises(Unavailable, match=message):
+        reference("logit").fit.row(at)
+
+
+def test_another_baseline_gives_the_same_as_fitting_with_it():
+    moved = reference("multinomial").fit.rebased("walk")
+    direct = solve(models.multinomial("mode ~ age + region", "d", "walk")).fit
+    np.testing.assert_allclose(moved.coefficients, direct.coefficients, rtol=1e-8)
+    np.testing.assert_allclose(moved.covariance, direct.covariance, rtol=1e-6)
+    np.testing.assert_allclose(moved.predict(), reference("multinomial").fit.predict())
+
+
+def test_a_perturbed_copy_leaves_the_fit_alone():
+    fit = reference("ordinal").fit
+    before = fit.parameters
+    assert fit.with_parameters(before + 1).cutpoints == pytest.approx(fit.cutpoints + 1)
+    assert (fit.parameters == before).all()
+
+
+def test_published_models_work_from_their_printed_figures():
+    loans = models.published_logit(
+        {"(Intercept)": 6.7189, "fico": -0.011877}, {"fico": 0.000823}
+    ).fit
+    assert loans.mean(loans.coefficients[0] @ loans.row({"fico": 700})) == pytest.approx(
+        0.169, abs=5e-4
+    )
+    assert loans.standard_error("fico") == pytest.approx(0.000823)
+    for lacking in (
+        lambda: loans.standard_error("Intercept"),
+        lambda: loans.need("n"),
+        loans.predict,
+    ):
+        with pytest.raises(Unavailable):
+            lacking()
+
+    rated = models.published_ordinal({"Progress 8": 2.0}, cutpoints=[0, 2], order="abc").fit
+    eta = rated.coefficients[0] @ rated.row({"Progress 8": 1})
+    assert rated.mean(eta) == pytest.approx([0.1192, 0.3808, 0.5], abs=1e-4)
+
+    rows = {"b": {"Intercept": 0, "ses[high]": np.log(2)}, "c": {"Intercept": 0, "ses[high]": 0}}
+    choice = models.published_multinomial(rows, baseline="a").fit
+    assert choice.predict(pd.DataFrame({"ses": ["high"]}))[0] == pytest.approx([0.25, 0.5, 0.25])
+    assert list(choice.row({"ses": "low"})) == [1, 0]
+
+    counts = models.published_poisson({"Intercept": -1, "log(x)": 1}, exposure="schools").fit
+    assert counts.offset({"x": 2, "schools": 10}) == pytest.approx(np.log(10))
+    assert counts.row({"x": 2, "schools": 10}) == pytest.approx([1, np.log(2)])
+
+
+@pytest.mark.parametrize("name", ["logit", "ordinal", "multinomial", "negbin", "quasibinomial"])
+def test_a_warm_cache_gives_the_same_fits_without_solving(name, tmp_path, monkeypatch):
+    def fits():
+        solved = solve(SPECS[name], folder=tmp_path)
+        every = [solved.fit, *solved.alternatives, *map(solved.mistaken, solved.mistakes())]
+        return [(f.parameters.tolist(), f.covariance.tolist(), f.deviance) for f in every if f]
+
+    cold = fits()
+    monkeypatch.setattr(cache, "solve", None)
+    assert fits() == cold
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda b: b"",
+        lambda b: b[:-9],
+        lambda b: b.replace(b"true", b"false"),
+        lambda b: b"\xff" + b,
+    ],
+)
+def test_a_damaged_cache_entry_is_recomputed(damage, tmp_path):
+    solve(SPECS["simple"], folder=tmp_path)
+    (entry,) = tmp_path.iterdir()
+    whole = entry.read_bytes()
+    entry.write_bytes(damage(whole))
+    assert solve(SPECS["simple"], folder=tmp_path).problems() == []
+    assert entry.read_bytes() == whole
+
+
+def test_changed_data_is_fitted_afresh(tmp_path):
+    before = solve(SPECS["simple"], folder=tmp_path).fit
+    after = solve(SPECS["simple"], TABLE.assign(y=1 - TABLE.y), tmp_path).fit
+    assert after.parameters == pytest.approx(-before.parameters)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
+    (tmp_path / "file").write_text("")
+    fit = solve(SPECS["simple"], folder=tmp_path / "file" / "cache").fit
+    assert fit.parameters == pytest.approx(reference("simple").fit.parameters)
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_the_worked_solution_shows_the_estimates(name):
+    text = " ".join(reference(name).worked())
+    assert f"{abs(reference(name).fit.coefficients[-1, -1]):.6g}" in text
+    assert text.count("$") % 2 == 0
