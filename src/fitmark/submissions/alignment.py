@@ -18,7 +18,6 @@ from fitmark.submissions.repairs import Repair
 
 _SEE_ELSEWHERE = "(The answer was not in its place. Look for it in the rest of this notebook.)"
 _SHORTEST_WRITTEN_ANSWER = 8
-_EDITORS_OWN = ("colab-badge", "Created in <span", "deepnote.com?utm_source")
 
 
 def align(layout: Layout) -> None:
@@ -74,7 +73,7 @@ def aligned_cells(layout: Layout) -> list[AlignedCell]:
         if piece.untouched and piece.released is not None:
             attachments = layout.release.cells[piece.released].attachments
         elif attachments:
-            shown = {n: a for n, a in attachments.items() if "attachment:" in piece.source}
+            shown = attachments if "attachment:" in piece.source else {}
             attachments, room = valid_images(shown, room)
             for name in shown.keys() - attachments.keys():
                 layout.record(Repair.IMAGE_LOST, name)
@@ -93,19 +92,31 @@ def aligned_cells(layout: Layout) -> list[AlignedCell]:
 
 
 def _note_restored(layout: Layout) -> None:
-    release, found = layout.release, layout.found()
+    found = layout.found()
     worked_on = {piece.question for piece in layout.pieces if layout.is_work(piece)}
+    known = frozenset[str]().union(*(p.names.sets for p in layout.pieces if layout.is_work(p)))
+    absent = {
+        index
+        for index, piece in found.items()
+        if piece.restored and layout.role(piece) in ("answer", "task") and index not in worked_on
+        if not _answered_elsewhere(layout, index, known)
+    }
     for index, piece in sorted(found.items()):
-        if not piece.restored:
+        if index in absent:
+            layout.record(Repair.ABSENT, index)
+        elif not piece.restored or piece.question in absent:
             continue
-        if layout.role(piece) in ("answer", "task") and index not in worked_on:
-            section = [i for i in found if release.section[i] == index and i != index]
-            prompt_and_tests = [i for i in section if i >= index - 1]
-            if layout.role(piece) == "task" or all(found[i].restored for i in prompt_and_tests):
-                layout.record(Repair.ABSENT, index)
-                continue
-        if piece.origin.grade_id or piece.cell_type == "code":
+        elif piece.question in worked_on and piece.names.checked - known:
+            layout.record(Repair.NEVER_SET, index)
+        elif piece.origin.grade_id or piece.cell_type == "code":
             layout.record(Repair.RESTORED, index)
+
+
+def _answered_elsewhere(layout: Layout, index: int, known: frozenset[str]) -> bool:
+    """Whether the student set a variable that no other question asks for."""
+    release = layout.release
+    others = (release.wanted[other] for other in release.answers if other != index)
+    return bool((release.wanted[index] & known).difference(*others))
 
 
 def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
@@ -125,7 +136,6 @@ def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
     prose = any(
         piece.cell_type != "code"
         and (piece.attachments or len(piece.source[:2000].split()) >= _SHORTEST_WRITTEN_ANSWER)
-        and not any(mark in piece.source for mark in _EDITORS_OWN)
         for piece in stray
     )
     plots = any(

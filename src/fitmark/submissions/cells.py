@@ -12,6 +12,7 @@ from fitmark.submissions.model import CellType
 
 Role = Literal["answer", "test", "task", "locked", "plain"]
 
+_SLICE = 100_000
 _UNSTORABLE = re.compile("[\ud800-\udfff]")
 # SVG is left out because it can hold script.
 _IMAGE_STARTS = {
@@ -50,7 +51,10 @@ class Cell:
 
 
 def squeeze(text: str) -> str:
-    return "".join(text.split())
+    """The text without whitespace. Long text is taken in slices, to bound the list of words."""
+    if len(text) <= _SLICE:
+        return "".join(text.split())
+    return "".join(squeeze(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
 
 
 def read_cell(raw: Mapping[str, Any]) -> Cell:

@@ -146,7 +146,10 @@ class Placement:
         if any(at <= usual for at in setters):
             later = [at for at in later if self.pieces[at].released is None]
         if not later:
-            return spare[-1] if spare and spare[-1] <= usual else None
+            if not spare or spare[-1] > usual:
+                return None
+            self._claim(spare[-1], question)
+            return spare[-1]
         source = later[0]
         for at in later[1:]:
             if at == source + 1 and name in self.pieces[at].names.uses:
@@ -154,9 +157,17 @@ class Placement:
         if any(not later[0] <= at <= source and not self._repeats(at, source) for at in spare):
             self.layout.record(Repair.SET_TWICE, name)
         self.layout.record(Repair.ELSEWHERE, question)
-        if self.pieces[source].released is None:
-            self.pieces[source].question = question
+        self._claim(source, question)
         return source
+
+    def _claim(self, at: int, question: int) -> None:
+        """An added cell that is the only answer to a question is work on it, wherever it is."""
+        piece = self.pieces[at]
+        taken = (
+            piece.question is not None and piece.names.sets & self.release.wanted[piece.question]
+        )
+        if piece.released is None and not taken and not self.work[question]:
+            piece.question = question
 
     def _is_asked_for(self, name: str, at: int) -> bool:
         question = self.pieces[at].question

@@ -5,13 +5,15 @@ import re
 from fitmark.submissions.cells import Cell, squeeze
 from fitmark.submissions.code import is_check, names_in, statements
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.matching import is_alike
+from fitmark.submissions.matching import is_alike, overlap
+from fitmark.submissions.release import words
 from fitmark.submissions.repairs import Repair
 from fitmark.submissions.stubs import STOCK_STUBS, as_code, is_unchanged
 
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_EDITORS_LINK = re.compile(r"colab-badge|deepnote\.com")
+_NUMBER_OR_NAME = re.compile(r"\d+(?:\.\d+)?|(?<=`)[\w.]+(?=`)")
 _NUMBERING = re.compile(
-    r"(?im)^#+ .*|^\W*\d+[.)] |\b(question|exercise|part|q) ?[\d.]+|[\d.]+ (mark|point)"
+    r"(?im)^#+ .*|^[ *]{0,4}\d+[.)] |\b(question|exercise|part|q) ?[\d.]+|[\d.]{1,4} (mark|point)"
 )
 
 
@@ -29,7 +31,7 @@ def _released(layout: Layout, piece: Piece, index: int) -> list[Piece]:
     cell = layout.release.cells[index]
     if cell.grade_id and not piece.origin.grade_id:
         layout.record(Repair.STRIPPED)
-    if is_unchanged(piece.source, cell) or not piece.source.strip():
+    if is_unchanged(piece.source, cell) or squeeze(piece.source) in {"", *STOCK_STUBS}:
         layout.reset(piece)
         return [piece]
     if piece.origin.as_issued:
@@ -47,7 +49,7 @@ def _released(layout: Layout, piece: Piece, index: int) -> list[Piece]:
 
     if cell.cell_type != "code":
         before, after = "", _new_text(piece.source, cell.source)
-        if is_alike(piece.source, layout.release, index) and _asks_otherwise(piece, cell):
+        if _is_another_prompt(layout, piece, index):
             layout.record(Repair.REWORDED, index)
     elif cell.role == "test":
         before, after = _new_code(piece.source, cell.source), ""
@@ -55,17 +57,20 @@ def _released(layout: Layout, piece: Piece, index: int) -> list[Piece]:
             layout.record(Repair.REWORDED, index)
     else:
         before, after = "", _code_to_run_again(layout, piece, index)
-    layout.record(Repair.EDITED if before or after else Repair.OVERWRITTEN, index)
+    if before or after or cell.grade_id:
+        layout.record(Repair.EDITED if before or after else Repair.OVERWRITTEN, index)
     pieces = [piece.part(before), piece, piece.part(after)]
     layout.reset(piece)
     return [part for part in pieces if part is piece or part.source]
 
 
 def _added(layout: Layout, piece: Piece) -> list[Piece]:
-    """Drop what holds nothing of the student's: empty cells, stubs, and copies of checks."""
+    """Drop what holds nothing of the student's: empty cells, stubs, checks, editors' badges."""
     release, text = layout.release, squeeze(piece.source)
     twins = [release.cells[index] for index in release.by_text.get(text, [])]
     if not text or text in STOCK_STUBS or any(twin.role == "answer" for twin in twins):
+        return []
+    if text.startswith("<a") and text.endswith("</a>") and _EDITORS_LINK.search(text):
         return []
     if piece.copy_of is not None:
         cell = release.cells[piece.copy_of]
@@ -94,17 +99,40 @@ def _asks_otherwise(piece: Piece, cell: Cell) -> bool:
         theirs = piece.names.checked
         return bool(theirs and names_in(cell.source).checked - theirs)
     ours, theirs = (
-        frozenset(_NUMBER.findall(_NUMBERING.sub("", text[:20_000])))
+        frozenset(_NUMBER_OR_NAME.findall(_NUMBERING.sub("", text[:20_000])))
         for text in (cell.source, piece.source)
     )
     return bool(ours - theirs and theirs - ours)
 
 
+def _is_another_prompt(layout: Layout, piece: Piece, index: int) -> bool:
+    release = layout.release
+    question, cell = release.section[index], release.cells[index]
+    if question is None:
+        return False
+    if is_alike(piece.source, release, index):
+        return _asks_otherwise(piece, cell)
+    # Whoever marks a written answer sees both texts. Nobody reads the prompt of a tested one.
+    both_headed = piece.source.startswith("#") and cell.source.startswith("#")
+    rewritten = squeeze(piece.source) not in cell.squeezed and index == question - 1
+    return release.is_code(question) and both_headed and rewritten
+
+
 def _new_text(typed: str, released: str) -> str:
-    """The lines that are not the release's. Half of a split cell has none."""
-    ours = squeeze(released)
-    lines = [line for line in typed.split("\n") if not line.strip() or squeeze(line) not in ours]
-    return "\n".join(lines).strip()
+    """The lines that are neither the release's nor an earlier wording of one of its lines."""
+    ours, theirs = squeeze(released), squeeze(typed)
+    reworded = [
+        words(line)
+        for line in released.split("\n")
+        if "__" not in line and squeeze(line) not in theirs
+    ]
+
+    def is_new(line: str) -> bool:
+        if squeeze(line) in ours:
+            return not line.strip()
+        return not any(overlap(words(line), old) >= 0.75 for old in reworded)
+
+    return "\n".join(filter(is_new, typed.split("\n"))).strip()
 
 
 def _new_statements(typed: str, released: str) -> list[str]:

@@ -30,10 +30,15 @@ class Piece:
     obsolete: bool = False
     """Work on a question that is no longer in the release."""
     attachments: dict[str, Any] = field(default_factory=dict)
+    _analysed: tuple[str, Names] = ("", _NO_NAMES)
 
     @property
     def names(self) -> Names:
-        return names_in(self.source) if self.cell_type == "code" else _NO_NAMES
+        if self.cell_type != "code":
+            return _NO_NAMES
+        if self._analysed[0] is not self.source:
+            self._analysed = self.source, names_in(self.source)
+        return self._analysed[1]
 
     def part(self, source: str) -> "Piece":
         """An added cell for some of this one's text."""

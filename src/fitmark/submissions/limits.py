@@ -28,6 +28,7 @@ SIDE_FILES_BYTES = 100 * MB
 
 NOTEBOOKS = 30
 CELLS = 2_000
+LINES = 100_000
 CODE_CHARACTERS = 1_000_000
 NOTEBOOK_BYTES = 48 * MB
 """Without saved outputs, as is the next limit."""

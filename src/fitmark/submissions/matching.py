@@ -20,19 +20,14 @@ def match(layout: Layout) -> None:
     _match_similar_text(layout)
 
 
-def likeness(source: str, release: Release, index: int) -> float:
-    """From 0 to 1, the share of words that a text and a released cell have in common."""
-    if source == release.cells[index].source:
-        return 1.0
-    return _overlap(words(source), release.words[index])
-
-
-def _overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
+def overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
+    """From 0 to 1, the share of words that two texts have in common."""
     return len(ours & theirs) / max(1, len(ours), len(theirs))
 
 
 def is_alike(source: str, release: Release, index: int) -> bool:
-    return likeness(source, release, index) >= _ALIKE
+    same = source == release.cells[index].source
+    return same or overlap(words(source), release.words[index]) >= _ALIKE
 
 
 def gaps(layout: Layout) -> list[range]:
@@ -139,10 +134,21 @@ def _separate_merged(layout: Layout) -> None:
     }
     if not sought:
         return
+    distinctive = {
+        index
+        for index in sought
+        if len(release.by_text[release.cells[index].squeezed]) == 1
+        if release.cells[index].role != "plain" or not release.is_code(index)
+    }
     pieces = []
     for piece, gap in zip(layout.pieces, gaps(layout), strict=True):
         own = piece.released
-        near = [i for i in sought if i == own or (i in gap and i not in found)]
+        near = [
+            index
+            for index, block in sought.items()
+            if index == own or (index not in found and (index in gap or index in distinctive))
+            if block[0] in piece.source
+        ]
         issued = piece.origin.as_issued or piece.origin.squeezed in release.by_text
         parts = _cut(piece, {i: sought[i] for i in near}) if near and not issued else []
         held = [part.released for part in parts if part.released is not None]
@@ -155,6 +161,9 @@ def _separate_merged(layout: Layout) -> None:
             layout.record(Repair.EDITED, held[0])
         else:
             layout.record(Repair.MERGED, held[0])
+        for part in parts:
+            if part.released is None and part.names.sets and not part.names.parses:
+                layout.record(Repair.UNCLEAR, held[0])
         pieces += parts
     layout.pieces = pieces
     _match_text(layout)
@@ -171,16 +180,21 @@ def _cut(piece: Piece, sought: dict[int, list[str]]) -> list[Piece]:
     numbers = [number for number, line in enumerate(lines) if line.strip()]
     text = _lines(piece.source)
     whole = piece.cell_type == "code" and parse(piece.source) is not None
-    parts, start, row = [], 0, 0
+    blocks: dict[int, int] = {}
+    used: set[int] = set()
     for index, block in sought.items():
-        rows = (r for r in range(row, len(text)) if text[r] == block[0])
-        first = next((r for r in rows if text[r : r + len(block)] == block), None)
-        if first is not None:
-            row = first + len(block)
-            parts.append(piece.part("\n".join(lines[start : numbers[first]]).strip("\n")))
-            parts.append(piece.part("\n".join(block)))
-            parts[-1].released = index
-            start = numbers[row - 1] + 1
+        for first in (row for row, line in enumerate(text) if line == block[0]):
+            rows = range(first, first + len(block))
+            if text[first : rows.stop] == block and used.isdisjoint(rows):
+                blocks[first] = index
+                used.update(rows)
+                break
+    parts, start = [], 0
+    for first, index in sorted(blocks.items()):
+        parts.append(piece.part("\n".join(lines[start : numbers[first]]).strip("\n")))
+        parts.append(piece.part("\n".join(sought[index])))
+        parts[-1].released = index
+        start = numbers[first + len(sought[index]) - 1] + 1
     parts.append(piece.part("\n".join(lines[start:]).strip("\n")))
     parts = [part for part in parts if part.source.strip()]
     if whole and any(parse(p.source) is None for p in parts if p.released is None):
@@ -213,7 +227,7 @@ def _match_similar_text(layout: Layout) -> None:
 
 
 def _similarity(piece: Piece, theirs: frozenset[str], release: Release, index: int) -> float:
-    score = _overlap(theirs, release.words[index])
+    score = overlap(theirs, release.words[index])
     if piece.cell_type != "code":
         return score
     ours, names = release.names[index], piece.names

@@ -13,6 +13,7 @@ from fitmark.submissions.limits import (
     CELLS,
     CODE_CHARACTERS,
     JSON_VALUES,
+    LINES,
     MB,
     NOTEBOOK_BYTES,
     Refused,
@@ -69,6 +70,8 @@ def read_cells(data: bytes) -> list[Cell]:
     cells = [read_cell(raw) for raw in listed if isinstance(raw, dict)]
     if sum(len(cell.source) for cell in cells if cell.cell_type == "code") > CODE_CHARACTERS:
         raise Refused(f"has more than {CODE_CHARACTERS:,} characters of code")
+    if sum(cell.source.count("\n") for cell in cells) > LINES:
+        raise Refused(f"has more than {LINES:,} lines")
     return cells
 
 

@@ -1,6 +1,7 @@
 """Putting back released cells that are missing, and noticing when the order of cells matters."""
 
 import re
+from collections import Counter, defaultdict
 
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import BUILTINS, statements
@@ -70,14 +71,8 @@ def fill_in_blanks(layout: Layout) -> None:
 
     The student will have run that cell again after typing the line, wherever they typed it.
     """
-    release, pieces = layout.release, layout.pieces
-    blanks = {
-        name
-        for cell, names in zip(release.cells, release.names, strict=True)
-        if cell.role == "plain"
-        for name in names.blanks
-    }
-    for name in sorted(blanks):
+    pieces = layout.pieces
+    for name in sorted(layout.release.blanks):
         needs = next(
             (p for p in pieces if layout.role(p) == "locked" and name in p.names.uses), None
         )
@@ -108,26 +103,37 @@ def note_order(layout: Layout) -> None:
         if piece.cell_type == "code" and layout.role(piece) != "test"
         if not (piece.untouched and layout.role(piece) == "answer")
     ]
-    _note_swaps(layout, [piece for piece in code if piece.released is not None])
+    _note_swaps(layout, code)
     _note_distant_copies(layout, code)
     _note_early_use(layout, code)
 
 
 def _note_swaps(layout: Layout, code: list[Piece]) -> None:
-    highest = -1
-    for at, piece in enumerate(code):
-        assert piece.released is not None
-        if piece.released < highest:
-            ours = piece.names
-            for other in code[:at]:
-                if (other.released or 0) > piece.released:
-                    theirs = other.names
-                    shared = ours.sets & (theirs.sets | theirs.uses) | ours.uses & theirs.sets
-                    for name in sorted(shared):
-                        layout.record(Repair.ORDER_MATTERS, name)
-            if layout.role(piece) == "answer":
-                layout.record(Repair.REORDERED, piece.released)
-        highest = max(highest, piece.released)
+    """Two cells in the other order than in the release matter only if they share a name."""
+    latest_setter: dict[str, int] = defaultdict(int)
+    latest_user: dict[str, int] = defaultdict(int)
+    latest_answer = 0
+    texts = Counter(squeeze(piece.source) for piece in code)
+    for piece in code:
+        names, rank = piece.names, piece.released
+        if rank is None:
+            rank = piece.question
+            if rank is None or not names.sets & layout.release.wanted[rank]:
+                continue
+            if texts[squeeze(piece.source)] > 1:
+                continue
+        swapped = {name for name in names.sets | names.uses if latest_setter[name] > rank}
+        swapped |= {name for name in names.sets if latest_user[name] > rank}
+        for name in sorted(swapped):
+            layout.record(Repair.ORDER_MATTERS, name)
+        for name in names.sets:
+            latest_setter[name] = max(latest_setter[name], rank)
+        for name in names.uses:
+            latest_user[name] = max(latest_user[name], rank)
+        if layout.role(piece) == "answer":
+            if rank < latest_answer:
+                layout.record(Repair.REORDERED)
+            latest_answer = rank
 
 
 def _note_distant_copies(layout: Layout, code: list[Piece]) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from fitmark.submissions.cells import squeeze
+from fitmark.submissions.code import names_in
 from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.repairs import Repair
 from fitmark.submissions.stubs import as_code, as_prose, without_placeholders
@@ -10,11 +11,13 @@ from fitmark.submissions.stubs import as_code, as_prose, without_placeholders
 
 def assign_questions(layout: Layout) -> None:
     release = layout.release
+    found = layout.found()
     for piece in layout.pieces:
         if piece.released is not None:
             piece.question = release.section[piece.released]
+        elif piece.copy_of not in found:
+            piece.copy_of = None
     marks = landmarks(layout)
-    found = layout.found()
     between: list[Piece] = []
     above = -1
     for piece in layout.pieces:
@@ -51,7 +54,7 @@ def _assign_between(
     if above >= 0 and current is None:
         current = max((answer for answer in release.answers if answer < above), default=None)
     missing = [i for i in release.answers if above < i < below and i not in found]
-    nearby = [*missing, *release.section[below : below + 1]]
+    nearby = [*missing, *(q for q in release.section[below : below + 1] if (q or 0) <= below)]
     nearby += [piece.question for piece in pieces if layout.role(piece) == "answer"]
     options = [question for question in dict.fromkeys(nearby) if question is not None]
     answered: set[int | None] = set()
@@ -61,6 +64,10 @@ def _assign_between(
     for piece in pieces:
         if layout.role(piece) == "answer" and not piece.untouched:
             _check_moved_answer(layout, piece, current, found)
+        if piece.obsolete and current is not None and current not in answered:
+            # A cell pasted from an old notebook to answer this question keeps its old label.
+            fit = piece.names.sets & release.wanted[current]
+            piece.obsolete = not fit if release.is_code(current) else piece.cell_type == "code"
         if piece.released is not None or piece.obsolete:
             continue
         if piece.cell_type == "code" and as_prose(piece.source) is None:
@@ -122,6 +129,7 @@ def settle_answers(layout: Layout) -> None:
     """Give each question's work the right cell type, and fill answer cells that are missing."""
     found = layout.found()
     added: dict[int | None, list[Piece]] = defaultdict(list)
+    _adopt_code_in_text(layout)
     for piece in layout.pieces:
         if piece.released is None:
             added[piece.question].append(piece)
@@ -130,6 +138,22 @@ def settle_answers(layout: Layout) -> None:
     for index in layout.release.answers:
         settle = _settle_code if layout.release.is_code(index) else _settle_written
         settle(layout, index, found.get(index), added[index])
+
+
+def _adopt_code_in_text(layout: Layout) -> None:
+    """An added text cell may be the only one to set a variable that is asked for."""
+    release = layout.release
+    text = [p for p in layout.pieces if p.released is None and p.cell_type != "code"]
+    if not text:
+        return
+    unset = (release.all_wanted | release.blanks).difference(*(p.names.sets for p in layout.pieces))
+    for piece in text:
+        code = as_code(piece.source)
+        if sets := names_in(code or piece.source).sets & unset:
+            asker = next((i for i in release.answers if sets & release.wanted[i]), min(sets))
+            layout.record(Repair.RETYPED if code else Repair.NOT_CODE, asker)
+            if code:
+                piece.cell_type, piece.source = "code", code
 
 
 def remove_placeholders(layout: Layout) -> None:
@@ -151,27 +175,26 @@ def _settle_code(layout: Layout, index: int, answer: Piece | None, added: list[P
         return
     code = [piece for piece in work if piece.cell_type == "code"]
     answered = frozenset[str]().union(*(piece.names.sets for piece in code))
+    texts = {squeeze(piece.source) for piece in code}
+    needed = wanted.union(*(piece.names.uses for piece in code))
     for piece in work:
         if piece.cell_type != "code" and (text := as_code(piece.source)):
-            trial = Piece("code", text, piece.origin)
+            sets = names_in(text).sets
             # Beside a working answer, this is an attempt that the student switched off.
-            if not code or trial.names.sets & (wanted - answered) or _needed(trial, code):
+            if not code or sets & (needed - answered):
                 piece.cell_type, piece.source = "code", text
                 layout.record(Repair.RETYPED, index)
+            elif piece is work[-1] and sets & wanted and squeeze(text) not in texts:
+                layout.record(Repair.UNCLEAR, index)
     code = [piece for piece in work if piece.cell_type == "code"]
+    if not code and any(p is answer or names_in(p.source).sets & wanted for p in work):
+        layout.record(Repair.NOT_CODE, index)
     if answer and answer.cell_type != "code":
         answer.released = None
-        if not code:
-            layout.record(Repair.NOT_CODE, index)
         answer = None
     if code and (answer is None or (answer.untouched and by_hand)):
         chosen = next((piece for piece in code if piece.names.sets & wanted), code[0])
         _make_answer(layout, index, chosen, answer)
-
-
-def _needed(piece: Piece, code: list[Piece]) -> bool:
-    sets = frozenset[str]().union(*(other.names.sets for other in code))
-    return any(piece.names.sets & (other.names.uses - sets) for other in code)
 
 
 def _settle_written(layout: Layout, index: int, answer: Piece | None, added: list[Piece]) -> None:
@@ -189,6 +212,9 @@ def _settle_written(layout: Layout, index: int, answer: Piece | None, added: lis
     text = [p for p in added if p.cell_type != "code" or as_prose(p.source) is not None]
     if text:
         first, *rest = text
+        if answer is None and index - 1 not in layout.found() and (rest or first.source[0] == "#"):
+            # These may be the prompt and answer of a question that this one has replaced.
+            layout.record(Repair.UNCLEAR, index)
         first.source = "\n\n".join(
             _as_text(p.source) if p.cell_type == "code" else p.source for p in text
         )

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fitmark.submissions.layout import Layout
+from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.matching import is_alike
+from fitmark.submissions.release import Release
 
 Kind = Literal["released", "unfamiliar", "fresh", "another", "unrelated"]
 
@@ -27,7 +28,7 @@ def resemblance(layout: Layout) -> Resemblance:
         index, cell = piece.released, piece.origin
         if layout.role(piece) == "answer":
             labelled = labelled or cell.role == "answer"
-        elif index is not None and is_alike(piece.source, release, index):
+        elif index is not None and _is_familiar(piece, release, index):
             familiar.add(index)
         elif piece.copy_of is None and cell.role != "answer":
             checks_others = "check." in piece.source and piece.names.checked - release.all_wanted
@@ -41,10 +42,11 @@ def resemblance(layout: Layout) -> Resemblance:
     names = len(sets & release.all_wanted) / max(1, len(release.all_wanted))
     # What comes before the first question is much the same in every assignment.
     first = min(release.answers, default=0)
-    particular = sum(index >= first - 1 for index in familiar)
+    particular = [index for index in familiar if index >= first - 1]
     kind: Kind
-    if foreign > particular:
-        kind = "unfamiliar" if names > 0.5 else "another"
+    if foreign > sum(release.cells[index].role != "plain" for index in particular):
+        possible = names > 0.5 if release.all_wanted else text >= 0.4
+        kind = "unfamiliar" if possible else "another"
     elif text >= 0.4 and particular:
         kind = "released"
     elif labelled or familiar & set(release.tests):
@@ -52,3 +54,11 @@ def resemblance(layout: Layout) -> Resemblance:
     else:
         kind = "fresh" if names else "unrelated"
     return Resemblance(kind, text)
+
+
+def _is_familiar(piece: Piece, release: Release, index: int) -> bool:
+    if piece.source == release.cells[index].source:
+        return True
+    # Tests all look alike. What tells them apart is the variables that they name.
+    named = all(name in piece.source for name in release.wanted[index])
+    return named and is_alike(piece.source, release, index)

@@ -30,6 +30,9 @@ class Release:
         for index, cell in enumerate(cells):
             self.by_text.setdefault(cell.squeezed, []).append(index)
         self.answers = [i for i, cell in enumerate(cells) if cell.role == "answer"]
+        plain = [names for c, names in zip(cells, self.names, strict=True) if c.role == "plain"]
+        self.blanks = frozenset(name for names in plain for name in names.blanks)
+        """Variables to fill in that are not questions, such as STUDENT_ID."""
         self.tests = [i for i, cell in enumerate(cells) if cell.role == "test"]
 
         self.tested: dict[int, list[int]] = {}
@@ -73,9 +76,10 @@ class Release:
                     waiting = []
                 self.tested[index] = answers
                 self.wanted[index] = names.checked or (names.uses | names.inside) - given
-                for answer in answers:
-                    if answer == answers[-1] or not self.wanted[answer]:
-                        self.wanted[answer] |= self.wanted[index]
+                in_stubs = [self.names[i].sets | self.names[i].blanks for i in answers]
+                for answer, in_stub in zip(answers, in_stubs, strict=True):
+                    if answer == answers[-1] or not in_stub:
+                        self.wanted[answer] |= self.wanted[index].difference(*in_stubs)
                 given |= names.sets
             else:
                 given |= names.sets | names.blanks

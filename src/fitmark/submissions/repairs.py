@@ -16,12 +16,12 @@ class Repair(Enum):
     MERGED = "Cells that had been merged in {} were separated again."
     RETYPED = "An answer to {} was in the wrong type of cell. The type was changed."
     RESTORED = "Cells that were missing from {} were put back."
-    EDITED = "Text typed into a read-only cell of {} was kept, in a cell of its own."
+    EDITED = "What was typed into a prompt, check or read-only cell of {} was kept in a new cell."
     OVERWRITTEN = "A read-only cell of {} had been changed. The original was used."
     PLACEHOLDER = "A placeholder line that was left in the code of {} was ignored."
     CHECK_MOVED = "The check of {} was moved to follow the answer."
     SET_UP_MOVED = "A cell provided for {} was moved above the code that needs it."
-    REORDERED = "The answer to {} is out of order. Cells were run in the order handed in."
+    REORDERED = "Some answers had been moved. They were run in the order handed in."
     FILLED_IN = "{} was set too late for the cell that needs it, so it was also set earlier."
     ELSEWHERE = "The answer to {} was found in another cell."
 
@@ -30,7 +30,11 @@ class Repair(Enum):
         True,
     )
     UNFAMILIAR = "Much of this notebook differs from the released assignment.", True
-    ABSENT = "{} is not in the notebook. It was deleted, or added to the assignment later.", True
+    ABSENT = (
+        "No answer cell was found for {}. It was deleted, or added to the assignment later.",
+        True,
+    )
+    NEVER_SET = "The check of {} was missing, and a variable that it asks for is never set.", True
     REWORDED = "{} asks for something different in this notebook than in the release.", True
     GIVEN_CHANGED = "A read-only cell of {} had been changed. The changed code was run too.", True
     SET_TWICE = "{} is set in more than one place, and it is unclear which is the answer.", True
@@ -39,7 +43,7 @@ class Repair(Enum):
     USED_EARLY = "{} is used above the cell that sets it, so it fails when run in order.", True
     NOT_CODE = "The answer to {} is text where code was expected.", True
     STRAY_TEXT = "{} has no answer in its place, but work elsewhere may be meant for it.", True
-    IMAGE_LOST = "The attachment {} was left out: it is too large, or not a PNG, JPEG or GIF.", True
+    IMAGE_LOST = "The attachment {} was left out: it is too large, or not a plain image.", True
 
     def __init__(self, text: str, review: bool = False) -> None:
         self.text = text
