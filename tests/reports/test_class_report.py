@@ -77,7 +77,7 @@ def test_waiting_marks_and_penalties_are_not_counted():
     results.append(StudentResult("t", "failed", None, 2))
     stats = class_statistics(results)
     assert (stats.totals, stats.out_of) == ([1] * 29, 1)
-    assert [item.average for item in stats.items] == [1, 1]
+    assert [item.average for item in stats.items] == [1, None]
     assert "waiting: 1 question and 1 student" in words(read(results), "#scores")
 
 
@@ -177,3 +177,19 @@ def test_who_needs_a_look():
     addresses = [a["href"] for a in page.select("a")]
     assert "AD%5Ckv%201/hw.html" in addresses
     assert "absent/hw.html" not in addresses
+
+
+def test_a_blank_submission_is_listed_and_does_not_inflate_reliability():
+    results = simulated_class(25)
+    nothing = [replace(q, outcome="unanswered", score=0, parts=()) for q in results[0].questions]
+    everyone = [*results, student(nothing, "empty")]
+    stats = class_statistics(everyone)
+    assert stats.alpha == class_statistics(results).alpha
+    assert min(stats.totals) == 0
+    assert stats.items[-1].average is None  # the only essay marked so far is the blank one
+    assert "empty" in words(read(everyone), "#attention")
+
+
+def test_questions_keep_their_own_numbers():
+    page = read([student([question("a", title="3. Odds"), question("b", title="4a. Risk")])])
+    assert words(page, "#item-2 th") == "4a Risk"

@@ -119,3 +119,9 @@ def test_feedback_imports_nothing_heavy():
     script = "import sys, fitmark.reports.feedback; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "matplotlib", "nbgrader", "nbformat", "pygments"} & set(loaded)
+
+
+def test_unreadable_is_neither_wrong_nor_unanswered():
+    part = Part("p", "unanswered", 0, "a fitted model", "It is not a number.", "unreadable")
+    page = read(student([question("p", "unanswered", 0, parts=(part,))]))
+    assert words(page, "#q-p .verdict") == "Could not be read"

@@ -66,28 +66,26 @@ def histogram(totals: Sequence[float], out_of: float) -> Markup:
 
 def question_map(items: Sequence[Item]) -> Markup | None:
     points = [
-        (item.average or 0.0, item.discrimination.value, item.number)
+        (item.average or 0.0, item.discrimination.value, item.label)
         for item in items
         if item.discrimination
     ]
     if not points:
         return None
     across, up, _ = zip(*points, strict=True)
-    left, low, high = max(min(across) - 0.1, -0.04), min(0, *up) - 0.1, max(0.5, *up) + 0.12
+    left, low, high = max(min(across) - 0.04, -0.04), min(0, *up) - 0.06, max(0.5, *up) + 0.06
     right = max(1, *across) + 0.04
     with _axes() as axes:
         axes.axhline(0, color=_MUTED, linewidth=0.8)
-        axes.scatter(across, up, s=22, color=[_RED if r < 0 else _BLUE for r in up], zorder=3)
+        axes.scatter(across, up, s=16, color=[_RED if r < 0 else _BLUE for r in up], zorder=3)
         labelled: list[tuple[float, float]] = []
-        for x, y, number in sorted(points):  # in a crowd, the hardest keep their labels
+        for x, y, label in sorted(points):  # in a crowd, the hardest keep their labels
             if all(
-                abs(x - a) > 0.055 * (right - left) or abs(y - b) > 0.07 * (high - low)
+                abs(x - a) > 0.05 * (right - left) or abs(y - b) > 0.045 * (high - low)
                 for a, b in labelled
             ):
                 labelled.append((x, y))
-                axes.annotate(
-                    str(number), (x, y), (0, 4), textcoords="offset points", ha="center", size=8.5
-                )
+                axes.annotate(label, (x, y), (3.5, -3), textcoords="offset points", size=8)
         axes.set(xlim=(left, right), ylim=(low, high))
         axes.set(xlabel="Average mark", ylabel="Discrimination")
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

@@ -35,7 +35,7 @@ def class_report(
         needs=statistics,
         mistakes=mistakes,
         reteach=findings.worth_reteaching(mistakes, size),
-        hard=findings.hard_questions(stats.items, size),
+        hard=findings.hard_questions(stats.items),
         clusters=findings.clusters(stats.items, stats.students),
         unexplained=findings.unexplained(stats.items),
         backwards=[i for i in stats.items if i.discrimination and i.discrimination.high < 0],
@@ -51,6 +51,7 @@ def _attention(results: Sequence[StudentResult], items: Sequence[Item]) -> dict[
     return {
         "failed": [result for result in results if result.status == "failed"],
         "missing": [result for result in results if result.status == "missing"],
+        "blank": [result for result in results if statistics.is_blank(result)],
         "review": [
             result
             for result in results

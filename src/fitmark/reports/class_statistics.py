@@ -1,6 +1,7 @@
 """Classical item statistics. A mark that is still waiting is left out, never counted as 0."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ MIN_FOR_CORRELATION = 20
 MIN_QUESTIONS = 3
 SETTLED = 0.9
 """The share of students for whom a question must be marked before it counts in totals."""
+
+_NUMBERED = re.compile(r"(\d{1,3}(?:\.\d{1,2})?[a-z]?)[.)] +(.+)")
 
 Answer = tuple[StudentResult, QuestionResult]
 
@@ -35,6 +38,10 @@ class Item:
     title: str
     max_score: float
     answers: list[Answer]
+    label: str = ""
+    """Its number in the notebook, or else its position."""
+    short_title: str = ""
+    """Without that number."""
     discrimination: Estimate | None = None
 
     @property
@@ -43,9 +50,11 @@ class Item:
 
     @property
     def average(self) -> float | None:
-        """As a share of the marks on offer."""
+        """As a share of the marks on offer. None until half are marked: blanks are marked first."""
         scores = self.scores
-        return sum(scores) / len(scores) / self.max_score if scores and self.max_score else None
+        if not self.max_score or len(scores) < len(self.answers) / 2:
+            return None
+        return sum(scores) / len(scores) / self.max_score
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,8 @@ class ClassStatistics:
     """The questions that make up `totals`."""
     totals: list[float]
     """Before penalties, for each student who has a mark on every counted question."""
+    attempts: list[float]
+    """The totals that are not of blank submissions, on which α and discrimination rest."""
     alpha: Estimate | None
 
     @property
@@ -78,13 +89,13 @@ class ClassStatistics:
     @property
     def chance(self) -> float:
         """How far from 0 the correlation of unrelated marks can be, 95% of the time."""
-        return math.tanh(ndtri(0.975) / math.sqrt(len(self.totals) - 3))
+        return math.tanh(ndtri(0.975) / math.sqrt(len(self.attempts) - 3))
 
     @property
     def measurement_error(self) -> float | None:
         if self.alpha is None or self.alpha.value <= 0:
             return None
-        return self.sd * math.sqrt(max(1 - self.alpha.value, 0))
+        return float(np.std(self.attempts, ddof=1)) * math.sqrt(max(1 - self.alpha.value, 0))
 
 
 def class_statistics(results: Sequence[StudentResult]) -> ClassStatistics:
@@ -94,16 +105,29 @@ def class_statistics(results: Sequence[StudentResult]) -> ClassStatistics:
         item for item in items if item.max_score and len(item.scores) >= SETTLED * len(students)
     ]
     columns = [{s.student: q.score for s, q in item.answers} for item in counted]
-    rows = [[column.get(student.student) for column in columns] for student in students]
-    complete = [row for row in rows if row and None not in row]
-    scores = np.array(complete, dtype=float).reshape(len(complete), len(counted))
+    complete = [
+        student
+        for student in students
+        if counted and all(column.get(student.student) is not None for column in columns)
+    ]
+    rows = [[column[student.student] for column in columns] for student in complete]
+    scores = np.array(rows, dtype=float).reshape(len(complete), len(counted))
     totals = scores.sum(axis=1)
+    # One row of zeros would make every question seem to agree with every other.
+    scores = scores[np.array([not is_blank(student) for student in complete], dtype=bool)]
+    attempts = scores.sum(axis=1)
     alpha = None
-    if len(totals) >= MIN_FOR_CORRELATION and len(counted) >= MIN_QUESTIONS:
+    if len(attempts) >= MIN_FOR_CORRELATION and len(counted) >= MIN_QUESTIONS:
         alpha = _alpha(scores)
         for item, column in zip(counted, scores.T, strict=True):
-            item.discrimination = _correlation(column, totals - column)
-    return ClassStatistics(students, items, counted, totals.tolist(), alpha)
+            item.discrimination = _correlation(column, attempts - column)
+    return ClassStatistics(students, items, counted, totals.tolist(), attempts.tolist(), alpha)
+
+
+def is_blank(student: StudentResult) -> bool:
+    return bool(student.questions) and all(
+        question.outcome == "unanswered" and not question.score for question in student.questions
+    )
 
 
 def _items(students: Sequence[StudentResult]) -> list[Item]:
@@ -116,7 +140,11 @@ def _items(students: Sequence[StudentResult]) -> list[Item]:
     for number, given in enumerate(answers.values(), start=1):
         question = given[0][1]
         title = (question.title or question.id) + (f" ({question.notebook})" if several else "")
-        items.append(Item(number, title, question.max_score, given))
+        items.append(Item(number, title, question.max_score, given, str(number), title))
+    numbered = [match for item in items if (match := _NUMBERED.fullmatch(item.title))]
+    if len({match[1] for match in numbered}) == len(items):
+        for item, match in zip(items, numbered, strict=True):
+            item.label, item.short_title = match.groups()
     return items
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from fitmark.reports.cells import given_blocks, solution_blocks, work_blocks
 from fitmark.reports.pages import anchor, render
 from fitmark.results import QuestionResult, StudentResult
-from fitmark.verdicts import Outcome
+from fitmark.verdicts import Outcome, Part
 
 __all__ = ["Section", "anchor", "feedback_page"]
 
@@ -25,6 +25,7 @@ _VERDICTS: dict[Outcome, tuple[Tone, str]] = {
     "manual": ("wait", "Waiting for your marker"),
     "key_error": ("wait", "Our problem, not yours"),
 }
+_UNREADABLE = "Could not be read"
 _HEADING = re.compile(r"\A\s*#{1,6} +(.*)")
 
 
@@ -56,8 +57,14 @@ def feedback_page(title: str, result: StudentResult, sections: Sequence[Section]
         for_key=sum(q.max_score for q in result.waiting if q.outcome == "key_error"),
         questions=questions,
         strip=list(_strip(questions)),
-        verdicts=_VERDICTS,
+        part_verdict=_part_verdict,
     )
+
+
+def _part_verdict(part: Part) -> tuple[Tone, str]:
+    if part.outcome == "unanswered" and part.mistake:
+        return "none", _UNREADABLE
+    return _VERDICTS[part.outcome]
 
 
 def _verdict(question: QuestionResult) -> tuple[Tone, str]:
@@ -70,8 +77,10 @@ def _verdict(question: QuestionResult) -> tuple[Tone, str]:
         return tone, "Marked by hand"
     if not question.max_score:
         return _VERDICTS[question.outcome]
-    if tone == "part" and question.outcome not in ("error", "unanswered"):
+    if tone == "part":
         return _VERDICTS["partial"]
+    if question.outcome == "unanswered" and any(part.mistake for part in question.parts):
+        return tone, _UNREADABLE
     return tone, _VERDICTS[question.outcome][1]
 
 

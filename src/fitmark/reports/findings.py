@@ -88,14 +88,12 @@ def worth_reteaching(mistakes: Sequence[Mistake], class_size: int) -> list[Mista
     return [mistake for mistake in mistakes if len(mistake.examples) >= least][:5]
 
 
-def hard_questions(items: Sequence[Item], class_size: int) -> list[Item]:
-    """Hardest first, among those marked for at least half of the class."""
+def hard_questions(items: Sequence[Item]) -> list[Item]:
+    """Hardest first."""
     hard = [
         (average, item.number, item)
         for item in items
-        if (average := item.average) is not None
-        and average < HARD_BELOW
-        and len(item.scores) >= max(2, class_size / 2)
+        if (average := item.average) is not None and average < HARD_BELOW and len(item.scores) >= 2
     ]
     return [item for _, _, item in sorted(hard)[:5]]
 
