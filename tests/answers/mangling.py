@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import copy
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def mangle(data, dice):
     elif dice.random() < 0.15:
         del holder[key]
     else:
-        holder[key] = dice.choice(JUNK)
+        holder[key] = copy.deepcopy(dice.choice(JUNK))
     return data
 
 

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from fitmark.answers import MAX_CELLS, Fitted, NotFitted, Other, capture, restore
 from tests.answers.mangling import mangle
-from tests.models.bench import run, simulate, through_json
+from tests.models.classroom import run, simulate, through_json
 
 
 @pytest.mark.parametrize(

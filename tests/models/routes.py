@@ -1,4 +1,4 @@
-"""Students' code for each model in `bench.SPECS`: valid routes, and mistakes with their names."""
+"""Students' code for each model in `classroom.SPECS`: valid routes, and named mistakes."""
 
 DUMMIES = "X = pd.get_dummies(d[['score', 'age', 'region']], drop_first=True, dtype=float); "
 ORDERED = "d['g'] = pd.Categorical(d.grade, GRADES, ordered=True); "
@@ -181,6 +181,7 @@ MISTAKES = {
         ("no-intercept", "sm.Logit(d.y, d.score).fit()"),
         ("no-intercept", "plain_logit(fit_intercept=False).fit(d[['score']], d.y)"),
         ("missing-term", "smf.logit('y ~ 1', d).fit()"),
+        ("number-as-factor", "smf.glm('y ~ C(score)', d, family=Binomial()).fit(maxiter=3)"),
         ("extra-term", "smf.logit('y ~ score + income', d).fit()"),
         ("extra-term", "smf.logit('y ~ score + np.sin(age)', d).fit()"),
         ("extra-term", "plain_logit().fit(d[['score', 'owner']], d.y)"),

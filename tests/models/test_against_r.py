@@ -11,7 +11,7 @@ import pytest
 
 from fitmark.key import models
 from fitmark.marking.fits import judge, prove
-from tests.models.bench import run, through_json
+from tests.models.classroom import run, through_json
 
 FOLDER = Path(__file__).parents[3] / "shared" / "reference"
 pytestmark = pytest.mark.skipif(not FOLDER.exists(), reason="../shared/reference is absent")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fitmark.marking.fits import TITLES, judge, prove
-from tests.models.bench import SPECS, TABLE, judged, reference, run, through_json
+from tests.models.classroom import SPECS, TABLE, judged, reference, run, simulate, through_json
 from tests.models.routes import MISTAKES, VALID
 
 
@@ -125,6 +125,27 @@ def test_two_slips_are_both_explained():
     message = judged("logit", "smf.probit('y ~ score + region', d).fit()").message
     assert "probit" in message
     assert "leaves out `age`" in message
+
+
+def test_an_extra_predictor_with_gaps_is_told_with_the_rows_it_cost():
+    code = "d['gappy'] = d.note * np.sin(d.age); smf.logit('y ~ score + gappy', d).fit()"
+    message = judged("simple", code).message
+    assert "fewer rows" in message
+    assert "another predictor" in message
+
+
+def test_a_model_past_the_limit_is_told_so():
+    assert "too large" in judged("linear", "smf.ols('y ~ C(age)', d).fit()").message
+
+
+def test_scikit_learns_default_tolerance_passes_on_many_rows_and_a_rare_event():
+    table = simulate(n=10_000).assign(y=lambda d: d.y * d.other * d.owner)
+    theirs = run(
+        "X = pd.get_dummies(d[['score', 'age', 'region']], drop_first=True); "
+        "make_pipeline(StandardScaler(), LogisticRegression(C=np.inf)).fit(X, d.y)",
+        table,
+    )
+    assert judge(SPECS["logit"].solve(lambda _: table), through_json(theirs)).accepted
 
 
 def test_a_students_column_name_is_neither_run_nor_quoted(tmp_path):

@@ -13,7 +13,7 @@ from fitmark.answers import capture, restore
 from fitmark.key import models
 from fitmark.marking.fits import TITLES, judge, prove
 from tests.answers.mangling import mangle
-from tests.models.bench import SPECS, reference, run, simulate, through_json
+from tests.models.classroom import SPECS, reference, run, simulate, through_json
 from tests.models.routes import VALID
 
 FORMULA = "~ score + age + owner + region"

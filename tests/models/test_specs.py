@@ -4,7 +4,7 @@ import pytest
 
 from fitmark.key import models
 from fitmark.key.models import ModelError, Unavailable, cache
-from tests.models.bench import GRADES, SPECS, TABLE, reference, run
+from tests.models.classroom import GRADES, SPECS, TABLE, reference, run
 
 
 def solve(spec, table=TABLE, folder=None):

@@ -151,14 +151,20 @@ def _fitted(data: dict[str, Any]) -> Fitted:
     )
 
 
+def _moderate(numbers: np.ndarray) -> np.ndarray:
+    """Marking rebuilds columns from these, so they must not overflow."""
+    _require((np.abs(numbers) < 1e100).all())
+    return numbers
+
+
 def _moments(data: dict[str, Any], columns: int, outcomes: int) -> Moments:
     _require(len(_as(list, data["levels"])) == columns)
     _require(0 < _as(int, data["rows"]) < 2**53 and 0 <= _as(int, data["rank"]) <= columns)
     return Moments(
         rows=data["rows"],
         weight=_number(data["weight"]),
-        columns=unpack(data["columns"], columns, 4),
-        levels=tuple(unpack(levels, 2, -1) for levels in data["levels"]),
+        columns=_moderate(unpack(data["columns"], columns, 4)),
+        levels=tuple(_moderate(unpack(levels, 2, -1)) for levels in data["levels"]),
         outcomes=unpack(data["outcomes"], outcomes, 4),
         cross=unpack(data["cross"], columns, outcomes),
         offset=unpack(data["offset"], 4),

@@ -175,10 +175,17 @@ def _against_key_baseline(coefficients: np.ndarray, places: tuple[int, ...]) -> 
 
 def _is_right(view: View, model: Estimator, guess: _Guess) -> bool:
     statistics = statistics_at(view.setup.problem, guess.coefficients, np.empty(0))
-    if not shortfall(view.setup, statistics) <= (UNPENALISED if model.penalised else CONVERGED):
+    if not shortfall(view.setup, statistics) <= _allowance(model):
         return False
     # A term whose estimate is about 0 is still missing.
     return all(terms.within(view, view.setup.design.columns, guess.layout))
+
+
+def _allowance(model: Estimator) -> float:
+    if model.penalised:
+        return UNPENALISED
+    # scikit-learn's default tolerance leaves a little of the likelihood behind on every slope.
+    return CONVERGED * (1 if model.stopped else min(model.coefficients.size, 20))
 
 
 def _written(view: View, model: Estimator, layout: Layout, places: tuple[int, ...]) -> Fit | None:

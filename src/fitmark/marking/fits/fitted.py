@@ -109,12 +109,13 @@ class _Comparison:
         if not self.same_rows:
             if self.places:
                 findings += outcome_findings(view, fitted, self.places)
-            if all(self.columns):
-                findings += terms.term_findings(view, self.columns)
+            # A predictor that is not recognised on other rows may still be the right one.
+            found = terms.term_findings(view, self.columns, fitted.names)
+            findings += [f for f in found if all(self.columns) or f.mistake != "wrong-term"]
             return [Finding(self._rows_mistake()), *findings]
         findings += outcome_findings(view, fitted, self.places)
         if not self.same_span:
-            found = terms.term_findings(view, self.columns)
+            found = terms.term_findings(view, self.columns, fitted.names)
             explained = Finding("exposure-as-predictor") in findings
             if not (explained and found and found[0].mistake == "extra-term"):
                 findings += found or [Finding("wrong-term", "each of them")]

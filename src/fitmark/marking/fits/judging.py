@@ -11,7 +11,14 @@ from fitmark.marking.fits.estimators import compare_estimator
 from fitmark.marking.fits.fitted import compare_fitted
 from fitmark.marking.fits.judgement import Judgement
 from fitmark.marking.fits.own import restate
-from fitmark.marking.fits.sentences import NOT_A_MODEL, TITLES, Finding, in_order, sentence
+from fitmark.marking.fits.sentences import (
+    NOT_A_MODEL,
+    TITLES,
+    TOO_LARGE,
+    Finding,
+    in_order,
+    sentence,
+)
 
 
 def judge(reference: Reference, answer: Value) -> Judgement:
@@ -19,7 +26,8 @@ def judge(reference: Reference, answer: Value) -> Judgement:
     setup, spec = reference.setup, reference.spec
     findings, written = _compare(reference, answer)
     if findings is None:
-        return Judgement(False, _describe(answer), NOT_A_MODEL.format(call=call(setup)))
+        text = TOO_LARGE if isinstance(answer, Other) and answer.why == "too_large" else NOT_A_MODEL
+        return Judgement(False, _describe(answer), text.format(call=call(setup)))
     own, as_written = _own(reference, written)
     if not findings:
         if own is None or not _agrees(own, reference.fit):

@@ -1,7 +1,7 @@
 """Guesses at what the columns of a scikit-learn fit were, since it keeps only coefficients.
 
 A guess is right when it turns those coefficients into the key's. Each must then land within a
-twentieth of a standard error, so a wrong fit gains next to nothing from there being many guesses.
+small part of a standard error, so a wrong fit gains next to nothing from there being many guesses.
 """
 
 import itertools

@@ -265,6 +265,10 @@ _MISTAKES = {
 
 TITLES = {name: title for name, (title, _) in _MISTAKES.items()}
 NOT_A_MODEL = "This is not a fitted model that can be read. Keep what `.fit()` returns. {call}"
+TOO_LARGE = (
+    "This is too large to be the model that was asked for. If it is a fit, look for a column of "
+    "many different values that was treated as a factor. {call}"
+)
 
 
 def sentence(finding: Finding, **words: object) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from fitmark.answers import Estimator, Fitted
 from fitmark.answers.moments import MEAN, SD
 from fitmark.key.models.design import Column, Factor
-from fitmark.key.models.names import friendly
+from fitmark.key.models.names import friendly, split_level
 from fitmark.key.models.rows import variables_in
 from fitmark.key.models.setup import Setup
 from fitmark.marking.fits.sentences import Finding, quoted
@@ -58,7 +58,9 @@ def term_name(column: Column) -> str:
     return ":".join(friendly(factor.code) for factor in column.factors)
 
 
-def term_findings(view: View, columns: Sequence[Column | None]) -> list[Finding]:
+def term_findings(
+    view: View, columns: Sequence[Column | None], names: Sequence[str] = ()
+) -> list[Finding]:
     """`columns` are the student's, with None for one that is not recognised."""
     wanted = view.setup.design.columns
     known = [column for column in columns if column]
@@ -74,12 +76,15 @@ def term_findings(view: View, columns: Sequence[Column | None]) -> list[Finding]
             return [Finding("factor-as-number", quoted([name]))]
         if is_factor.get(name) is False and factor.suffix and name in map(term_name, extra):
             return [Finding("number-as-factor", quoted([name]))]
+    for code, level in map(split_level, names if unknown else ()):
+        if level and is_factor.get(friendly(code)) is False:
+            return [Finding("number-as-factor", quoted([friendly(code)]))]
     if missing and (extra or unknown):
         return [Finding("wrong-term", quoted(lacking))]
     if missing:
         used = set(map(term_name, known))
-        names = [c.name if term_name(c) in used else term_name(c) for c in missing]
-        return [Finding("missing-term", quoted(names))]
+        absent = [c.name if term_name(c) in used else term_name(c) for c in missing]
+        return [Finding("missing-term", quoted(absent))]
     if extra or unknown:
         return [Finding("extra-term", quoted(map(term_name, extra)) or "another predictor")]
     return []
