@@ -20,6 +20,7 @@ from fitmark.key.classification import (
     recall,
     specificity,
 )
+from fitmark.key.comparison import chi2_p, lr_df, lr_p, lr_statistic
 from fitmark.key.counts import (
     expected_count,
     expected_zeros,
@@ -54,12 +55,8 @@ from fitmark.key.inference import (
 from fitmark.key.likelihood import (
     aic,
     bic,
-    chi2_p,
     deviance,
     log_likelihood,
-    lr_df,
-    lr_p,
-    lr_statistic,
     observations,
     parameter_count,
     residual_df,

@@ -35,6 +35,8 @@ def quantity(
     if "value" in inputs:
         raise BadKey("Give the input `value` another name: that one stands for the result.")
     for name in parameters(formula) or ():
+        if name in (quantity.__kwdefaults__ or ()):
+            raise BadKey(f"{name}= is an option of quantity. Give that input another name.")
         if name not in inputs and not getattr(formula, "__defaults__", None):
             raise BadKey(f"The formula takes {name!r}, but no input has that name.")
     given = {name: as_step(each) for name, each in inputs.items()}

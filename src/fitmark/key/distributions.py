@@ -66,6 +66,8 @@ def _tail(tail: str, at_most: Callable[..., Any], k: int, **inputs: Any) -> Quan
         ),
         percent(extra),
         scale="probability",
+        # Terms that were rounded before they were added, and perhaps taken from 1.
+        noise=lambda value: 5e-4 * value if lower else 5e-5 * (min(k, 4) + 1),
         **inputs,
     )
 

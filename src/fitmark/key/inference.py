@@ -29,7 +29,7 @@ def _t_df(*steps: Quantity) -> Quantity:
     """The degrees of freedom of t, or 0 for the normal. With a dispersion, both pass."""
     model = reading.model_behind(*steps)
     if model is None or not (
-        reading.family(model) == "linear" or getattr(model.model, "dispersions", ())
+        reading.family(model) == "linear" or getattr(model.model, "dispersions", None)
     ):
         return as_step(0)
     ways = [lambda model: 0, lambda model: model.df_residual or 0]
@@ -60,6 +60,11 @@ def wald_z(
             lambda value: 1 / value,
         ),
         SIGN,
+        extra(
+            "standard-error-rounded",
+            "`summary()` shows too few digits of this standard error. Take it from `bse`.",
+            lambda b, se: np.round(b, 4) / np.round(se, 3) if se < 0.1 else None,
+        ),
         scale="z",
         printed=".3f",
         shortcuts=shortcuts.WALD,
@@ -132,7 +137,7 @@ def interval(estimate: Any, se: Any, level: float = 0.95) -> Quantity:
     z = define(lambda df: _quantile(level, df), None, printed=".3g", df=_t_df(estimate, se))
     return define(
         lambda estimate, margin: estimate + _SIDES * margin,
-        r"The limits are ${estimate} \pm {z} \times {se} = {value}$.",
+        r"The limits are ${estimate} \pm {z} \times {se}$, which gives {value}.",
         slip(
             "one-standard-error",
             "You have gone one standard error each way. Multiply it by the critical value first.",

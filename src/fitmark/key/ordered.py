@@ -240,7 +240,7 @@ def brant(model: Any, term: str | None = None) -> Quantity:
 def brant_df(model: Any, term: str | None = None) -> Quantity:
     return define(
         lambda model: len(_contrasts(model, term)),
-        "Each slope tested is compared at every cut after the first: {value} degrees of freedom.",
+        "Each slope tested is compared at every cut after the first, so df is {value}.",
         extra(
             "df-ignores-equations",
             "Each slope gives one comparison for every cut after the first.",

@@ -86,7 +86,7 @@ def _noise(model: Fit) -> Any:
 
 def _worked(model: Fit, b: Any, x: Any) -> str:
     def line(b: Any) -> str:
-        return f"{signed_sum(list(zip(b, x, strict=True)))} = {number(b @ x)}"
+        return " = ".join(dict.fromkeys([signed_sum(list(zip(b, x, strict=True))), number(b @ x)]))
 
     if model.family == "multinomial":
         pairs = zip(model.equations, b, strict=True)

@@ -35,7 +35,11 @@ def _ratio(noun: str, source: Any, term: str | None, per: float, category: Any =
     if start.scale != "ratio":
         start = define(
             lambda b: np.exp(b),
-            rf"The {noun} for one unit is $\exp({{b}}) = {{value}}$.",
+            lambda b: (
+                f"Exponentiate each to get its {noun}."
+                if np.ndim(b)
+                else rf"The {noun} for one unit is $\exp({{b}}) = {{value}}$."
+            ),
             _not_exponentiated(noun, lambda b: b),
             _INVERTED,
             extra(

@@ -39,7 +39,7 @@ class Question:
 class AnswerKey:
     def __init__(self, table: Callable[[str], pd.DataFrame], cache: Path | None = None) -> None:
         self.questions: dict[str, Question] = {}
-        self.table = table
+        self.table = lru_cache(table)
         self.cache = cache
         self.writing = Question()
         """The question whose region is running."""

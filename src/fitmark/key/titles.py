@@ -126,6 +126,7 @@ TITLES = {
     "slope-se-for-prediction-se": "The slope's standard error for a prediction's",
     "slope-se-on-probability": "p ± z·SE(b)",
     "specificity-for-recall": "Specificity for recall",
+    "standard-error-rounded": "Standard error copied with too few digits",
     "statistic-not-divided": "Not divided by its degrees of freedom",
     "success-and-failure-swapped": "Success and failure swapped",
     "symmetric-probability-interval": "Symmetric interval for a probability",

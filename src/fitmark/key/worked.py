@@ -1,6 +1,7 @@
 """Worked solutions: each step's template with the numbers filled in."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,10 @@ def plain(text: object) -> str:
     return re.sub(r"([\\`*_{}\[\]<>#|$&~!])", r"\\\1", " ".join(str(text).split()))
 
 
+def in_words(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
 def signed_sum(terms: list[tuple[float, float]]) -> str:
     """b₀ + b₁ × x₁ + ... in LaTeX, less the terms that vanish."""
     text = ""
@@ -33,7 +38,7 @@ def signed_sum(terms: list[tuple[float, float]]) -> str:
             factor = f"({number(x)})" if x < 0 else number(x)
             text += (" - " if b < 0 else " + ") + number(abs(b))
             text += "" if x == 1 else rf" \times {factor}"
-    return text.removeprefix(" + ").strip() or "0"
+    return re.sub(r"^ (\+|(-)) ", r"\2", text) or "0"
 
 
 def steps_to(answer: Quantity, shown: set[Quantity]) -> list[str]:
@@ -76,12 +81,10 @@ def describe(value: Value) -> str:
     if not isinstance(point, (float, np.ndarray)):
         return plain(point)
     if np.size(point) <= _MOST_SHOWN * 2 and value.labels:
-        entries = (
-            f"{', '.join(plain(axis[i]) for axis, i in zip(value.labels, at, strict=True))}: "
-            f"${number(entry)}$"
-            for at, entry in np.ndenumerate(point)
-        )
-        return "; ".join(entries)
+        rows = zip(np.asarray(point), value.labels[0], strict=True)
+        text = in_words([f"${_maths(row)}$ for {plain(name)}" for row, name in rows])
+        across = [plain(name) for axis in value.labels[1:] for name in axis]
+        return text + (f", where the columns are {in_words(across)}" if across else "")
     return f"${_maths(point)}$"
 
 
@@ -90,6 +93,7 @@ def _maths(point: Any) -> str:
         return rf"\text{{{re.sub(r'[^A-Za-z0-9 .,-]', ' ', str(point))}}}".replace("  ", " ")
     if not np.ndim(point):
         return number(float(point))
+    point = np.asarray(point)
     shown = point if len(point) <= _MOST_SHOWN else point[:5]
     entries = [_maths(entry) for entry in shown] + [r"\ldots"] * (len(shown) < len(point))
     return "(" + r",\ ".join(entries) + ")"

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from fitmark.marking.attempt import Cell
 
@@ -27,6 +29,8 @@ _KEEPS_PARTS = {
     "tuple",
 }  # fmt: skip
 _MAGICS_THAT_RUN_CODE = {"time", "capture", "prun"}
+_METHOD = re.compile(r"^[ \t]+def (\w+)", re.MULTILINE)
+_LABEL = re.compile(r"""["'](\w+)["']|\b(\w+)=""")
 _MOST_STEPS = 200_000
 _MOST_TRAILS = 32
 
@@ -50,6 +54,8 @@ class _Flow:
         return self.trails.union(*inside) if self.complete else self.trails
 
     def through(self, name: str) -> _Flow:
+        if not self.trails and not self.parts:
+            return self
         trails = sorted(self.trails, key=lambda trail: (len(trail[1]), trail[0]))[:_MOST_TRAILS]
         return replace(
             self,
@@ -63,7 +69,8 @@ _Scope = dict[str, _Flow]
 
 
 def _mix(flows: Iterable[_Flow]) -> _Flow:
-    return _Flow(frozenset().union(*(flow.whole() for flow in flows)))
+    trails = [flow.whole() for flow in flows if flow is not _OWN]
+    return _Flow(frozenset().union(*trails)) if any(trails) else _OWN
 
 
 def _one_of(flows: list[_Flow]) -> _Flow:
@@ -114,13 +121,8 @@ class Tracer:
 
     def _read(self, cell: Cell) -> None:
         tree = _parse(cell.source)
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ClassDef):
-                self._methods.update(getattr(member, "name", "") for member in node.body)
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                self._labels.add(node.value)
-            elif isinstance(node, ast.keyword) and node.arg:
-                self._labels.add(node.arg)
+        self._methods.update(_METHOD.findall(cell.source))
+        self._labels.update("".join(found) for found in _LABEL.findall(cell.source))
         for statement in tree.body:
             if cell.failure and (statement.end_lineno or 0) >= (cell.line or 0):
                 self._forget(statement, self._names)
@@ -321,6 +323,7 @@ class Tracer:
         return result
 
 
+@lru_cache(maxsize=256)
 def _parse(source: str) -> ast.Module:
     with contextlib.suppress(SyntaxError):
         return ast.parse(source)

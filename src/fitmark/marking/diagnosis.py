@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 from itertools import count
 from typing import Any
@@ -9,18 +10,19 @@ from typing import Any
 import numpy as np
 
 from fitmark.key.expectation import EXTRA, LISTED, ON_THE_WAY, Expectation, Suspect
-from fitmark.key.rounding import digit, round_to
-from fitmark.key.working import Working
+from fitmark.key.rounding import digit
+from fitmark.key.working import LONGEST_COPIED, Working
 from fitmark.marking import sentences
 from fitmark.marking.follow_through import Basis
 from fitmark.marking.given import Given, arrangements
-from fitmark.marking.tolerance import match
+from fitmark.marking.tolerance import accepted_range, match
 
 # How students round when they round too much: to a few decimals, or a few digits.
 _COARSE: list[Callable[[Any], Any]] = [
-    *((lambda x, places=places: 10.0**-places) for places in (4, 3, 2)),  # type: ignore[misc]
+    *(partial(np.full_like, fill_value=10.0**-places) for places in (4, 3, 2)),
     *(partial(digit, place=place) for place in (3, 2)),
 ]
+_MOST_RETRACED = 3
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def _point(working: Working, step: Any) -> Any:
 
 
 def _close(a: Any, b: Any) -> bool:
-    return a is not None and np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-11, atol=0)
+    return a is not None and a.shape == b.shape and bool((abs(a - b) <= 1e-11 * abs(b)).all())
 
 
 def fits(given: Given, expectation: Expectation, working: Working) -> bool:
@@ -103,25 +105,34 @@ def _mistakes(
 
 def _fits_safely(given: Given, expectation: Expectation, working: Working) -> bool:
     try:
-        return fits(given, expectation, working)
+        return _is_near(given, expectation, working) and fits(given, expectation, working)
     except Exception:
         # A faulty mistake changes no mark, and `verify` reports it.
         return False
 
 
+def _is_near(given: Given, expectation: Expectation, working: Working) -> bool:
+    """Spares working out a range for a mistake that lands nowhere near the answer."""
+    if expectation.answer.scale == "p-value":
+        return True
+    point = np.ravel(working.value(expectation.answer).point)
+    numbers = given.numbers.ravel()
+    if point.size > LONGEST_COPIED:
+        return True
+    low, high = accepted_range(expectation, Working())
+    reach = 0.2 * np.abs(point) + 10 * np.max(high - low)
+    return bool((np.abs(numbers[:, None] - point) <= reach).any(axis=0).all())
+
+
 def _typed_unit(numbers: Any) -> Any:
     """The last place in which each number was typed, as far as its digits show."""
-    unit = digit(numbers, 8)
-    for place in range(7, 0, -1):
-        coarser = digit(numbers, place)
-        whole = np.isclose(np.round(numbers / coarser) * coarser, numbers, rtol=1e-12, atol=0)
-        unit = np.where(whole, np.minimum(coarser, 1), unit)
-    return unit
+    places = [Decimal(f"{x:.8g}").normalize().as_tuple().exponent for x in np.ravel(numbers)]
+    return np.minimum(10.0 ** np.reshape(places, np.shape(numbers)), 1)
 
 
 def _candidates(given: Given, expectation: Expectation, basis: Basis) -> Iterator[Any]:
     answer = expectation.answer
-    if not answer.exact and expectation.within is None:
+    if not answer.exact and expectation.within is None and given.numbers.size <= LONGEST_COPIED:
         for each in arrangements(given, basis.working.value(answer), answer):
             if np.isfinite(each.numbers).all() and np.any(each.numbers):
                 yield each.numbers
@@ -147,7 +158,7 @@ def _rounded_too_early(
     answer = expectation.answer
     if all(each.opaque or each.exact for each in answer.inputs.values()):
         return
-    for basis in bases:
+    for basis in bases[:_MOST_RETRACED]:
         for numbers in _candidates(given, expectation, basis):
             slack = np.minimum(_typed_unit(numbers), digit(numbers, 2)) / 2 + 1e-4 * np.abs(numbers)
             for unit in _COARSE:
@@ -156,6 +167,6 @@ def _rounded_too_early(
                         result = basis.working.rounded(answer, unit, only_read)
                     except Exception:
                         continue
-                    easy = np.all(round_to(result, 1e-6) % 0.5 == 0)
-                    if not easy and np.all(np.abs(numbers - result) <= slack):
+                    # Rounding a slope to 0 leaves a bare number that anyone might guess.
+                    if (abs(numbers - result) <= slack).all() and np.any(result % 0.5):
                         yield Diagnosis(*sentences.ROUNDED_TOO_EARLY, basis)

@@ -1,6 +1,7 @@
 """Reads a student's answer as numbers, and lines it up with the entries that were asked for."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -150,12 +151,12 @@ class Arrangement:
 def arrangements(given: Given, wanted: Value, answer: Quantity) -> Iterator[Arrangement]:
     """Each fair way to set the answer against the entries of `wanted`. None if it cannot be."""
     shape = np.shape(wanted.point)
-    if np.prod(shape) == 1 and given.number is not None:
+    if math.prod(shape) == 1 and given.number is not None:
         yield Arrangement(given.numbers.reshape(shape))
         return
     if given.numbers.ndim != len(shape):
         given = given.squeezed()
-    if len(shape) == 2 and given.numbers.shape == (np.prod(shape),):
+    if len(shape) == 2 and given.numbers.shape == (math.prod(shape),):
         names = _CELLS if answer.scale == "matrix" else None
         for order, _ in _orders(given.labels[0], given.numbers.size, names, given.numbers.size):
             yield Arrangement(_take(given.numbers, [order], np.nan).reshape(shape))
@@ -187,6 +188,8 @@ def _arranged(given: Given, wanted: Value, answer: Quantity) -> Iterator[Arrange
 
 
 def _take(numbers: np.ndarray, orders: list[Order], missing: float) -> np.ndarray:
+    if all(order == list(range(size)) for order, size in zip(orders, numbers.shape, strict=True)):
+        return numbers
     padded = np.pad(numbers, (0, 1), constant_values=missing)
     return padded[np.ix_(*([-1 if i is None else i for i in order] for order in orders))]
 
@@ -195,7 +198,7 @@ def _orders(given: Axis, size: int, wanted: Axis, count: int) -> list[tuple[Orde
     in_place: list[tuple[Order, bool]] = [(list(range(size)), False)] if size == count else []
     if given is None:
         return in_place
-    order = _by_label(given, wanted) if wanted else [None] * count
+    order: Order = _by_label(given, wanted) if wanted else [None] * count
     if None not in order:
         # Codes from 0 may happen to look like the categories' own names.
         coded = given == tuple(map(str, range(size))) and size == count

@@ -50,8 +50,7 @@ def _picks(value: Any, choice: Choice, options: Collection[str]) -> set[str]:
             continue
         words = re.findall(r"[^\W_]+", re.sub(r"\b(and|options?)\b", " ", text))
         for word in words:
-            # "ac" is two options, but "bad" is more likely a word.
-            run = set(word) <= set(options) and list(word) == sorted(set(word))
+            run = set(word) <= set(options) and len(set(word)) == len(word)
             if word in options or (len(word) == 1 and word.isalpha()) or run:
                 picks.update([word] if word in options else word)
             else:

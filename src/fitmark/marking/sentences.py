@@ -5,7 +5,7 @@ Nothing here may hold an expected value, and a student's own text goes through `
 
 from collections.abc import Sequence
 
-from fitmark.key.worked import plain
+from fitmark.key.worked import in_words, plain
 from fitmark.marking.given import Given, short
 
 CORRECT = "Correct."
@@ -34,12 +34,8 @@ OWN_CODING = (
 )
 
 
-def _list(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
 def _variables(names: Sequence[str]) -> str:
-    return _list([f"`{name}`" for name in dict.fromkeys(names)])
+    return in_words([f"`{name}`" for name in dict.fromkeys(names)])
 
 
 def follow_through(slips: Sequence[str]) -> str:
@@ -63,7 +59,7 @@ def mistake(sentence: str, given: Given, at_the_end: bool) -> str:
 def entries(right: int, count: int, wrong: Sequence[str]) -> str:
     if not right:
         return "None of the entries is right. Check each step."
-    which = f" Check {_list([plain(name) for name in wrong])}." if 0 < len(wrong) <= 6 else ""
+    which = f" Check {in_words([plain(name) for name in wrong])}." if 0 < len(wrong) <= 6 else ""
     return f"{right:,} of the {count:,} entries {'is' if right == 1 else 'are'} right.{which}"
 
 

@@ -1,5 +1,6 @@
 """The accepted range of an answer, and which of a student's entries fall in it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,7 +49,7 @@ class Match:
 
     @property
     def share(self) -> float:
-        return float(np.mean(self.hits))
+        return np.count_nonzero(self.hits) / self.hits.size
 
 
 def match(given: Given, expectation: Expectation, working: Working) -> Match | None:
@@ -66,24 +67,31 @@ def match(given: Given, expectation: Expectation, working: Working) -> Match | N
                 numbers = _best_order(numbers, span)
             hits = (span[0] <= numbers) & (numbers <= span[1])
             if answer.scale == "p-value":
-                hits = hits | _as_p_value(numbers, span, expectation)
-        if best is None or np.mean(hits) > best.share:
-            best = Match(Value(numbers[()], wanted.labels), hits)
+                entries = zip(*(np.ravel(x).tolist() for x in (numbers, *span)), strict=True)
+                coarse = [_as_p_value(p, low, high, expectation) for p, low, high in entries]
+                hits = hits | np.reshape(coarse, numbers.shape)
+        found = Match(Value(numbers[()], wanted.labels), hits)
+        if best is None or found.share > best.share:
+            best = found
     return best
 
 
-def _as_p_value(p: Any, span: Span, expectation: Expectation) -> Any:
-    hits = (span[0] - 2 * _GRAIN <= p) & (p <= span[1] + 2 * _GRAIN) & (p >= 0)
-    hits &= np.isclose(p / _GRAIN, np.round(p / _GRAIN), rtol=5e-3, atol=0)
+def _as_p_value(p: float, low: float, high: float, expectation: Expectation) -> bool:
+    """The coarser ways in which a p-value may rightly be given."""
+    if not 0 <= p <= 1:
+        return False
+    if low - 2 * _GRAIN <= p <= high + 2 * _GRAIN:
+        return math.isclose(p / _GRAIN, round(p / _GRAIN), rel_tol=5e-3)
     rule = expectation.rule
-    if rule.digits is None and rule.decimals is None and expectation.within is None:
-        for places in (3, 4, 5, 6):
-            typed = np.isclose(p, np.round(p, places), rtol=1e-9, atol=0) & (p >= 0)
-            near = (np.round(span[0], places) - 1e-12 <= p) & (
-                p <= np.round(span[1], places) + 1e-12
-            )
-            hits |= typed & near
-    return hits
+    if rule.digits or rule.decimals is not None or expectation.within is not None:
+        return False
+    for places in (3, 4, 5, 6):
+        # A four-figure table of the cdf can be out by 1 in the last place, once doubled.
+        slack = 1e-12 + 1e-4 * (places == 4 and low > 1e-3)
+        near = round(low, places) - slack <= p <= round(high, places) + slack
+        if near and math.isclose(p, round(p, places)):
+            return True
+    return False
 
 
 def _best_order(numbers: np.ndarray, span: Span) -> np.ndarray:

@@ -1,0 +1,111 @@
+"""What must hold for every quantity."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fitmark import key
+from fitmark.answers import capture
+from fitmark.key.titles import TITLES
+from fitmark.marking import Attempt, audit, landings, mark, sentences
+from tests.marking.catalogue import ANSWERS, LINES, catalogue
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "quantities.md").read_text()
+MODELS = set(key.models.__all__)
+NOT_NUMBERS = {
+    "answer",
+    "choice",
+    "choices",
+    "data",
+    "expect",
+    "label",
+    "mistake",
+    "quantity",
+    "require",
+}
+
+
+@cache
+def every_landing():
+    return landings(catalogue())
+
+
+def marked(name, value):
+    return mark(catalogue(), [Attempt(name, {name: capture(value)})])[name]
+
+
+def defined_mistakes():
+    answers = (question.expectations[0].answer for question in catalogue().questions.values())
+    return [mistake for answer in answers for step in answer.tree for mistake in step.mistakes]
+
+
+def test_the_catalogue_is_complete_and_passes_its_audit():
+    used = set(re.findall(r"(\w+)\(", ANSWERS))
+    assert set(key.__all__) - MODELS - NOT_NUMBERS <= used
+    assert {mistake.name for mistake in defined_mistakes()} == TITLES.keys()
+    assert audit(catalogue()).problems == []
+
+
+def test_the_manual_lists_every_quantity_and_mistake():
+    assert [
+        name for name in set(key.__all__) - MODELS if not re.search(rf"\b{name}[(`]", MANUAL)
+    ] == []
+    assert [name for name in TITLES if f"`{name}`" not in MANUAL] == []
+    tabled = {
+        name
+        for row in re.findall(r"^\|.*", MANUAL, re.M)
+        for name in re.findall(r"`([a-z0-9]+(?:-[a-z0-9]+)+)`", row)
+    }
+    assert tabled <= TITLES.keys()
+
+
+@pytest.mark.parametrize("name", LINES)
+def test_right_and_rounded_pass_and_each_mistake_is_named(name):
+    found = every_landing()[name][0]
+    assert marked(name, found.right).outcome == marked(name, found.rounded).outcome == "correct"
+    if found.kind == "number":
+        assert found.low <= found.right <= found.high
+        assert found.high - found.low <= 0.3 * abs(found.right)
+    for mistake, value in found.mistakes.items():
+        verdict = marked(name, value)
+        assert (verdict.mistake, verdict.credit < 1) == (mistake, True)
+        if found.kind == "number" and found.right % 1 and not np.isclose(value, -found.right):
+            assert f"{abs(found.right):.3g}" not in re.findall(
+                r"[\d.]*\d", verdict.parts[0].message
+            )
+    assert marked(name, np.array(found.right) * 1.37 + 0.011).credit == 0
+
+
+def test_every_worked_step_is_filled_in():
+    for name in LINES:
+        steps = catalogue().worked(name)
+        assert steps, name
+        for step in steps:
+            assert step.count("$") % 2 == 0, step
+            assert not re.search(r"(?<!mathrm)\{[a-z_]+\}", step), step
+
+
+def test_sentences_have_not_changed():
+    """Run with UPDATE_SNAPSHOTS=1 to accept new wording."""
+    lines = sorted({f"{each.name} ({each.title}): {each.sentence}" for each in defined_mistakes()})
+    lines += [
+        "",
+        *(str(value) for name, value in vars(sentences).items() if name.isupper()),
+        sentences.follow_through(["fit", "eta"]),
+        sentences.from_own(["eta"]).strip(),
+        sentences.entries(1, 3, ["low", "high"]),
+        sentences.unreadable("p", sentences.wrong_size((3,), (2, 2))),
+        sentences.unanswered("p"),
+        sentences.failed("p", "ZeroDivisionError: division by zero", None),
+        sentences.failed("p", "NameError", "odds"),
+        sentences.not_by_hand("predict"),
+        sentences.ticks([("b", "A reason.")], 1, []),
+    ]
+    snapshot = Path(__file__).with_name("sentences.txt")
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        snapshot.write_text("\n".join(lines) + "\n")
+    assert lines == snapshot.read_text().splitlines()
