@@ -110,7 +110,7 @@ def test_spellings_of_a_deadline(settings, spelling):
         ("extensions.ann = 2", "no deadline"),
         ('handed_in.ann = "2026-03-07"', "time of day"),
         ("late.percent_per_day = 110", "percent_per_day"),
-        ("limits.cell_seconds = 0", "above 0"),
+        ("limits.cell_seconds = 0", "limits.cell_seconds"),
         ("extensions.ann@example.edu = 2", "single quotes"),
     ],
 )

@@ -118,6 +118,14 @@ def test_ids_hold_when_the_roster_or_the_login_changes(desk):
         assert list(desk.work(f"w{week}")) == ["mquill"]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_login_and_an_email_that_starts_with_it_are_one_student(desk, step):
+    first, second = [("Username", "mquill"), ("Email", "mquill@example.edu")][::step]
+    for heading, id_ in (first, second):
+        desk.download("canvas", [Work(MARA)], roster=[[heading, "Name"], [id_, MARA.name]])
+    assert list(desk.work()) == [first[1]]
+
+
 def test_students_already_in_the_gradebook_keep_their_ids(desk):
     enrolled = [Student("s001", email=MARA.email.upper()), Student("0048214")]
     desk.download("brightspace", [Work(MARA), Work(TOBIN)], enrolled=enrolled)

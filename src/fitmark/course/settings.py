@@ -39,9 +39,6 @@ class AssignmentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True
     """By student: a time, or "on time", that overrules what came with the work."""
 
     def __post_init__(self) -> None:
-        for name, limit in msgspec.structs.asdict(self.limits).items():
-            if not 0 < limit < float("inf"):
-                raise ValueError(f"limits.{name} must be above 0")
         for when in (self.due, self.closes, *self.extensions.values()):
             if isinstance(when, str):
                 read_time(when)

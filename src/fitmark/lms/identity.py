@@ -22,6 +22,7 @@ def with_known_ids(roster: Roster, known: Mapping[str, Student], report: Report)
     for old in known.values():
         keys = [(field, getattr(old, field)) for field in ("id", *_KEYS)]
         keys += [("zeros", _bare(text)) for text in {old.id, old.login, old.number}]
+        keys.append(("mailbox", old.email.partition("@")[0]))
         for field, value in set(keys):
             if value:
                 index.setdefault((field, value.casefold()), []).append(old)
@@ -36,7 +37,7 @@ def with_known_ids(roster: Roster, known: Mapping[str, Student], report: Report)
             student, found = roster.students[at], index.get((field, value.casefold()), [])
             if at in ids or len(found) != 1 or found[0].id in taken:
                 continue
-            doubtful = field == "zeros" or (field == "id" and value != student.id)
+            doubtful = field in ("zeros", "mailbox") or (field == "id" and value != student.id)
             if doubtful and _named_apart(student, found[0]):
                 continue
             ids[at] = found[0].id
@@ -65,6 +66,8 @@ def _evidence(student: Student) -> Iterator[tuple[str, str]]:
     yield "id", student.id
     yield from ((field, getattr(student, field)) for field in _KEYS[1:])
     yield from (("id", getattr(student, field)) for field in _KEYS)
+    yield "id", student.email.partition("@")[0]
+    yield "mailbox", student.login
     yield "zeros", _bare(student.id)
 
 

@@ -137,6 +137,8 @@ def _unmatched(own: Sequence[Attempt], roster: Roster, matches: Matches) -> str:
     what = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
     if not attempt.loose:
         what += f" from {attempt.name} ({attempt.key})" if attempt.name else f" from {attempt.key}"
+    if attempt.handed_in:
+        what += f", handed in {attempt.handed_in:%d %b at %H:%M}"
     near, named = _near(attempt, roster), roster.named(attempt.name)
     matches.in_doubt.update(student.id for student in near or named)
     matches.near.update(student.id for student in near)

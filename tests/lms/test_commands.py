@@ -1,0 +1,130 @@
+"""Each LMS there and back through the commands, with real notebooks and a real gradebook."""
+
+import dataclasses
+import json
+import shutil
+import zipfile
+from datetime import timedelta
+
+import pytest
+from click.testing import CliRunner
+
+from fitmark.cli import main
+from fitmark.course.folder import Course
+from fitmark.course.release import release
+from fitmark.course.running import Runner
+from tests.course.builder import NAME, RIGHT, command, filled, make_course, mark_by_hand, quiz
+from tests.lms.simulated import (
+    CLASS,
+    FRIDAY,
+    IRIS,
+    LMSS,
+    MARA,
+    TOBIN,
+    TWIN,
+    ZOE,
+    Work,
+    entries,
+    read_csv,
+    roster_rows,
+    write_csv,
+    write_zip,
+)
+
+ABSENT = dataclasses.replace(TWIN, first="=Nel\x1b[2J")
+DEADLINE = (
+    'time_zone = "America/New_York"\n[late]\npercent_per_day = 25\n'
+    "[assignments.quiz]\ndue = 2026-03-06\n"
+)
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    course = make_course(tmp_path_factory.mktemp("lms") / "course", quiz())
+    with Runner(course, trusted=True) as runner:
+        assert release(course, NAME, runner).ok
+        yield course.root, runner
+
+
+@pytest.fixture
+def course(released, tmp_path, monkeypatch):
+    root, runner = released
+    monkeypatch.chdir(shutil.copytree(root, tmp_path / "course"))
+    monkeypatch.setattr(Runner, "__enter__", lambda _: runner)
+    (tmp_path / "course" / "fitmark.toml").write_text(DEADLINE)
+    return Course.open()
+
+
+def fitmark(line, expect):
+    done = CliRunner().invoke(main, line, catch_exceptions=False, color=True)
+    assert done.exit_code == expect, done.output
+    return done.output
+
+
+def bring_in(course, lms):
+    """Full marks for 007, the same a day late for Iris; Mara waits, and Tobin's file is cut off."""
+    files = {"quiz (1).ipynb": json.dumps(filled(course, RIGHT))}
+    works = [Work(MARA, files), Work(TOBIN, {"quiz.ipynb": "{"}), Work(ZOE, files)]
+    works.append(Work(IRIS, files, FRIDAY + timedelta(hours=3), late=True))
+    write_zip(course.root / "in.zip", entries(lms, works))
+    write_csv(course.root / "roster.csv", roster_rows(lms, [*CLASS, ABSENT], works, maximum=24))
+    said = fitmark("import qu in.zip --roster roster.csv", expect=int(lms == "canvas"))
+    assert "4 new" in said and "\x1b" not in said
+    assert "fitmark grade quiz" in fitmark(f"export quiz --to {lms} --out out.csv", expect=1)
+    if lms == "canvas":
+        settled = f"handed_in.'{IRIS.login}' = '2026-03-07 00:14'"
+        (course.root / "fitmark.toml").write_text(DEADLINE + settled)
+    fitmark("grade quiz", expect=1)
+    for person in (ZOE, IRIS):
+        mark_by_hand(course, person.id(lms), "words", 3, "Well put.")
+
+
+@pytest.mark.parametrize("lms", LMSS)
+def test_round_trip(course, lms):
+    bring_in(course, lms)
+    results = json.loads(CliRunner().invoke(main, "results quiz --json").stdout)
+    assert {each["student"]: each["status"] for each in results}[ABSENT.id(lms)] == "missing"
+
+    def uploaded():
+        fitmark(f"export quiz --to {lms} --out out.csv --feedback out.zip", expect=1)
+        column = {"canvas": -1, "moodle": 4, "blackboard": -1, "brightspace": -2}[lms]
+        return [row[column] for row in read_csv(course.root / "out.csv")[1:]]
+
+    assert sorted(uploaded()) == ["18", "24"]
+    with zipfile.ZipFile(course.root / "out.zip") as zipped:
+        pages = {name.casefold(): zipped.read(name).decode() for name in zipped.namelist()}
+    (iris,) = (page for name, page in pages.items() if "venn" in name)
+    assert "Well put." in iris and "1 day late" in iris
+
+    settings = course.root / "fitmark.toml"
+    settings.write_text(settings.read_text().replace("due = 2026-03-06", "due = 2026-03-07"))
+    assert uploaded() == ["24", "24"]
+
+
+def test_stock_nbgrader_export(course):
+    bring_in(course, "brightspace")
+    command(course.root, "nbgrader", "export", "--to", "all.csv")
+    header, *rows = read_csv(course.root / "all.csv")
+    assert header[:4] == ["assignment", "duedate", "timestamp", "student_id"]
+    assert {row[3]: row[7:] for row in rows} == {
+        "007": ["12.0", "0.0", "12.0", "12.0"],
+        "AD\\kv1": ["12.0", "3.0", "9.0", "12.0"],
+        **{student: ["", "", "", "12.0"] for student in ("mquill", "t_oakes", "mquill2")},
+    }
+    assert {row[3]: row[5] for row in rows}["mquill2"].startswith("'=Nel")
+
+
+@pytest.mark.parametrize(
+    ("line", "expect", "message"),
+    [
+        ("import quiz a.csv --roster a.csv", 1, "not a whole zip"),
+        ("import quiz a.csv --roster a.csv --assign 5", 2, "SENDER=STUDENT"),
+        ("import quiz a.csv --roster a.csv --take ann=0", 2, "STUDENT=N"),
+        ("export quiz --to csv --out a.csv --roster a.csv", 2, "different files"),
+        ("export quiz --to csv --out gradebook.db", 2, "written as CSV"),
+        ("export quiz --to CSV --out b.csv", 1, "Nobody has handed in"),
+    ],
+)
+def test_wrong_calls(course, line, expect, message):
+    (course.root / "a.csv").write_text("id\nann")
+    assert message in fitmark(line, expect)
