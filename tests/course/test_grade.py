@@ -6,6 +6,7 @@ import zipfile
 
 import nbformat
 import pytest
+from PIL import Image
 
 from fitmark.course import grader
 from fitmark.course.feedback import refresh_feedback
@@ -16,6 +17,7 @@ from tests.course.builder import (
     NAME,
     RIGHT,
     SCHEME,
+    edit_source,
     filled,
     hand_in,
     mark_by_hand,
@@ -178,6 +180,14 @@ def test_feedback_gives_nothing_away_until_solutions_are_asked_for(course, regra
     refresh_feedback(course, NAME, solutions=True)
     shown = [secret for secret in secrets if secret in page_of(course, "s")]
     assert shown == [secrets[0], MODEL_ANSWER]
+
+
+def test_a_picture_in_a_prompt_travels_with_the_page(course, regrade):
+    Image.new("RGB", (3, 2)).save(course.source(NAME) / "curve.png")
+    edit_source(course, "What does the slope say?", "![The curve](curve.png)")
+    hand_in(course, "s")
+    regrade(course)
+    assert 'src="data:image/png;base64,' in page_of(course, "s")
 
 
 def test_a_written_answer_in_a_new_cell_reaches_the_marker(course, regrade):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from unittest.mock import patch
 
 import sqlalchemy as sql
 from nbgrader.api import Base, Gradebook
-from nbgrader.utils import setenv
 
 from fitmark.course.folder import Course
 from fitmark.course.records import RECORDS
@@ -23,7 +23,7 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     course_id = course.directory.course_id or "default_course"
     try:
-        with setenv(PATH=path):
+        with patch.dict(os.environ, PATH=path):
             gradebook = Gradebook(course.directory.db_url, course_id)
     except ModuleNotFoundError as error:
         raise FitmarkError(

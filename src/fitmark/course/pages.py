@@ -1,15 +1,20 @@
 """Builds a student's feedback pages from their result and autograded notebook."""
 
+import mimetypes
+import re
+from base64 import b64encode
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 import msgspec
 
 from fitmark.course.assignment import Assignment, Notebook
 from fitmark.course.exchange import copy_receipt
 from fitmark.course.folder import Course
+from fitmark.course.questions import Question
 from fitmark.course.source import Cell
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
@@ -18,6 +23,8 @@ from fitmark.results import StudentResult
 
 if TYPE_CHECKING:
     from fitmark.course.keys import Keys
+
+_PICTURE_LINK = re.compile(r"(?<=\]\()[^)\s]+\.(png|jpe?g|gif|svg)\b", re.I)
 
 
 @dataclass
@@ -43,8 +50,9 @@ class Pages:
             given = [
                 out for cell in cells.get(("given", question.id), []) for out in cell["outputs"]
             ]
+            prompt = self._with_pictures(notebook, question)
             section = Section(
-                by_id[question.id], question.prompt, given, cells.get(("work", question.id), [])
+                by_id[question.id], prompt, given, cells.get(("work", question.id), [])
             )
             if self.solutions:
                 section = replace(section, model_answer=notebook.model_answer(question))
@@ -53,6 +61,21 @@ class Pages:
                 section = replace(section, worked=key.worked(question.id))
             sections.append(section)
         return feedback_page(notebook.title, result, sections)
+
+    def _with_pictures(self, notebook: Notebook, question: Question) -> str:
+        """The prompt, with its pictures inside it, since the page travels alone."""
+
+        def embedded(link: re.Match[str]) -> str:
+            name = unquote(link[0])
+            if content := self.assignment.side_files.get(name.removeprefix("./")):
+                return f"data:{mimetypes.guess_type(name)[0]};base64,{b64encode(content).decode()}"
+            for index in question.shown:
+                attached = notebook.cells[index].get("attachments", {})
+                for kind, text in attached.get(name.removeprefix("attachment:"), {}).items():
+                    return f"data:{kind};base64,{''.join(text.split())}"
+            return link[0]
+
+        return _PICTURE_LINK.sub(embedded, question.prompt)
 
     def _autograded_cells(self, student: str, notebook: Notebook) -> dict[tuple, list[Cell]]:
         path: Path = self.course.autograded(student, self.assignment.name)
