@@ -71,7 +71,9 @@ def _own_test(cells, at):
 
 @_on("answer", "test")
 def paste_twice(cells, at, rng):
-    cells.insert(at + rng.randint(0, 1), _pasted(cells[at], rng))
+    # Running a line such as x = 2 * x twice is not harmless. paste_anywhere covers that.
+    if not re.search(r"(?m)^(\S+) (= .*\1|[-+*/]=)|\.append", cells[at]["source"]):
+        cells.insert(at + rng.randint(0, 1), _pasted(cells[at], rng))
 
 
 @_on("answer", cell_type="code")

@@ -129,6 +129,7 @@ REPAIRED = {
 DOUBTFUL = {
     "experiment below the check": (after("odds", "p = 0.5"), "more than one place"),
     "copy changed far below": (after("closing", copy_of("odds-answer", "p = 0")), "more than one"),
+    "doubling pasted twice": (after("fit", "fit = fit * 2", "fit = fit * 2"), "there twice"),
     "answers swapped": (moved("odds-answer", "fit-answer"), "order"),
     "helper defined below its use": (
         after("closing", "seven = 7", last_answer="gap = p - seven"),

@@ -4,6 +4,7 @@ import copy
 import json
 import random
 import re
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -32,7 +33,8 @@ def release_and_solution(path):
 def traced(submission, release):
     """What each test would see. A value stands for the statements and inputs that made it."""
     values, seen = {}, {}
-    for cell in submission.notebooks["hw"]:
+    # A cell that is run twice running, and could then differ, asks for review.
+    for _, (cell, *_) in groupby(submission.notebooks["hw"], key=lambda cell: cell.source):
         names = names_in(cell.source)
         if cell.released is not None and role(release["cells"][cell.released]) == "test":
             seen[cell.released] = {name: values.get(name) for name in names.checked}

@@ -128,10 +128,13 @@ def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
     found = layout.found()
     by_hand = {i for i in release.answers if release.cells[i].graded}
     tasks = {i for i, cell in enumerate(release.cells) if cell.role == "task"}
-    last = max((at for at, p in enumerate(layout.pieces) if layout.role(p) == "answer"), default=0)
-    closing = set(layout.pieces[last:])
+    done = (at for at, p in enumerate(layout.pieces) if p.released in by_hand and not p.untouched)
+    last = max(done, default=0)
+    after_last_answer = set(layout.pieces[last:])
     stray = [
-        p for p in added if p.question not in tasks and (p.question not in by_hand or p in closing)
+        p
+        for p in added
+        if p.question not in tasks and (p.question not in by_hand or p in after_last_answer)
     ]
     prose = any(
         piece.cell_type != "code"

@@ -174,3 +174,14 @@ def statements(source: str) -> list[str]:
 
 def is_check(statement: str) -> bool:
     return bool(re.match(r"\s*(check\.\w+\(|[\w.]*assert)", statement))
+
+
+def compounds(source: str) -> set[str]:
+    """Names that it builds from their own value, so that a second run changes them again."""
+    found: set[str] = set()
+    for statement in statements(source):
+        target, equals, value = statement.partition("=")
+        if not equals or target.endswith(tuple("+-*/")) or target.strip() in value:
+            names = names_in(statement)
+            found |= names.sets & names.uses
+    return found & names_in(source).uses

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from fitmark.submissions.cells import squeeze
-from fitmark.submissions.code import BUILTINS, statements
+from fitmark.submissions.code import BUILTINS, compounds, statements
 from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.questions import landmarks
 from fitmark.submissions.repairs import Repair
@@ -105,6 +105,7 @@ def note_order(layout: Layout) -> None:
     ]
     _note_swaps(layout, code)
     _note_distant_copies(layout, code)
+    _note_second_runs(layout, code)
     _note_early_use(layout, code)
 
 
@@ -153,6 +154,18 @@ def _note_distant_copies(layout: Layout, code: list[Piece]) -> None:
                 overwritten |= {n for n in names.sets if setter.get(n, piece).question != question}
                 overwritten &= setter.keys()
         setter.update(dict.fromkeys(names.sets, piece))
+
+
+def _note_second_runs(layout: Layout, code: list[Piece]) -> None:
+    """A pasted cell keeps its execution count, so two different counts show that both were run."""
+    first_with: dict[str, Piece] = {}
+    for piece in code:
+        if piece.names.sets & piece.names.uses:
+            first = first_with.setdefault(piece.source.strip(), piece)
+            both_run = len({0, first.origin.run, piece.origin.run}) == 3
+            if piece is not first and None in (piece.released, first.released) and not both_run:
+                for name in sorted(compounds(piece.source)):
+                    layout.record(Repair.RUN_TWICE, name)
 
 
 def _note_early_use(layout: Layout, code: list[Piece]) -> None:

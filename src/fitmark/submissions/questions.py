@@ -1,6 +1,6 @@
 """Which question each of the student's cells is work on, and which cell is its answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import names_in
@@ -146,7 +146,8 @@ def _adopt_code_in_text(layout: Layout) -> None:
     text = [p for p in layout.pieces if p.released is None and p.cell_type != "code"]
     if not text:
         return
-    unset = (release.all_wanted | release.blanks).difference(*(p.names.sets for p in layout.pieces))
+    asked = Counter([*release.blanks, *(n for i in release.answers for n in release.wanted[i])])
+    unset = set(asked - Counter(name for piece in layout.pieces for name in piece.names.sets))
     for piece in text:
         code = as_code(piece.source)
         if sets := names_in(code or piece.source).sets & unset:

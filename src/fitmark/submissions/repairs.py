@@ -22,7 +22,7 @@ class Repair(Enum):
     CHECK_MOVED = "The check of {} was moved to follow the answer."
     SET_UP_MOVED = "A cell provided for {} was moved above the code that needs it."
     REORDERED = "Some answers had been moved. They were run in the order handed in."
-    FILLED_IN = "{} was set too late for the cell that needs it, so it was also set earlier."
+    FILLED_IN = "The line that sets {} came below the cell that needs it, so was also run earlier."
     ELSEWHERE = "The answer to {} was found in another cell."
 
     FRESH = (
@@ -35,14 +35,18 @@ class Repair(Enum):
         True,
     )
     NEVER_SET = "The check of {} was missing, and a variable that it asks for is never set.", True
-    REWORDED = "{} asks for something different in this notebook than in the release.", True
+    REWORDED = "The wording of {} in this notebook asks for other things than the release.", True
     GIVEN_CHANGED = "A read-only cell of {} had been changed. The changed code was run too.", True
-    SET_TWICE = "{} is set in more than one place, and it is unclear which is the answer.", True
+    SET_TWICE = "Values for {} are set in more than one place. It is unclear which to mark.", True
     UNCLEAR = "It is unclear which cell holds the answer to {}.", True
     ORDER_MATTERS = "The order of the cells is not the release's, and may change {}.", True
-    USED_EARLY = "{} is used above the cell that sets it, so it fails when run in order.", True
+    RUN_TWICE = "A cell that changes {} is there twice, and both copies were run.", True
+    USED_EARLY = (
+        "Code that uses {} comes above the cell that sets it, so fails when run in order.",
+        True,
+    )
     NOT_CODE = "The answer to {} is text where code was expected.", True
-    STRAY_TEXT = "{} has no answer in its place, but work elsewhere may be meant for it.", True
+    STRAY_TEXT = "No answer to {} is in its place, but work elsewhere may be meant as one.", True
     IMAGE_LOST = "The attachment {} was left out: it is too large, or not a plain image.", True
 
     def __init__(self, text: str, review: bool = False) -> None:
