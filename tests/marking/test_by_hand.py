@@ -98,3 +98,14 @@ def test_a_shortcut_is_charged_once_and_explained():
 def test_a_library_log_likelihood_is_a_fair_input():
     cells = FIT, "eta = fit.params @ [1, 700]", "p = q", "lr = 2 * (fit.llf - fit.llnull)"
     assert [verdict.credit for verdict in sit(KEY, *cells)] == [1, 1, 0, 1]
+
+
+def test_a_library_result_that_is_only_the_input_costs_nothing():
+    key = key_of(
+        'key.expect("fit", key.logit("y ~ score", data="d"))',
+        'key.expect("odds", key.odds(key.probability("fit", at={"score": 700})), by_hand=True)',
+        'key.expect("p", key.wald_p("fit", "score"), by_hand=True)',
+    )
+    cells = FIT, "odds = q / (1 - q)", "p = 2 * stats.norm.sf(abs(fit.tvalues.score))"
+    assert [verdict.credit for verdict in sit(key, *cells)] == [1, 1, 1]
+    assert sit(key, *cells[:2], "p = fit.pvalues.score")[2].mistake == "not-by-hand"

@@ -96,6 +96,7 @@ def test_sentences_have_not_changed():
         "",
         *(str(value) for name, value in vars(sentences).items() if name.isupper()),
         sentences.follow_through(["fit", "eta"]),
+        sentences.repeated("matrix"),
         sentences.from_own(["eta"]).strip(),
         sentences.entries(1, 3, ["low", "high"]),
         sentences.unreadable("p", sentences.wrong_size((3,), (2, 2))),

@@ -55,3 +55,7 @@ def test_labels():
     assert hand_in(key, x=" North").credit == 1
     assert hand_in(key, x="south").outcome == "wrong"
     assert hand_in(key_of('key.expect("x", key.label(12))'), x=np.float64(12)).credit == 1
+
+
+def test_the_worked_solution_explains_the_wrong_options():
+    assert MANY.worked("q1") == ["`x` is a, d.", "Not b: No.", "Not c: Nor.", "Not e: Never."]

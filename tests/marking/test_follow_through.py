@@ -171,3 +171,42 @@ def test_either_dispersion_passes_and_carries_on():
     assert summary(sit(key, *cells, mu % ""))[3] == "exposure-left-out"
     no_offset = sit(key, fit.format(""), *cells[1:], mu % "")
     assert summary(no_offset) == ["no-offset", FOLLOWS, FOLLOWS, FOLLOWS]
+
+
+def test_one_decision_about_the_data_is_charged_once():
+    key = key_of(
+        'key.expect("fit", key.logit("y ~ score", data="d", rows="split == \'train\'"))',
+        'test = {"rows": "split == \'test\'"}; key.expect("m", key.confusion_matrix("fit", 0.3, **test))',  # noqa: E501
+        'key.expect("acc", key.accuracy(key.confusion_matrix("fit", 0.5, **test)))',
+    )
+    fit = 't = d[d.split == "train"]; fit = smf.logit("y ~ score", t).fit(disp=0)'
+    matrix = "m = pd.crosstab(t.y, fit.predict(t) >= 0.3)"
+    accuracy = "acc = ((fit.predict(t) >= 0.5) == t.y).mean()"
+    assert summary(sit(key, fit, matrix, accuracy)) == [OK, "scored-on-training-rows", FOLLOWS]
+    assert summary(sit(key, fit, "", accuracy))[2] == "scored-on-training-rows"
+
+
+def test_a_reversed_outcome_is_charged_on_the_first_fit_only():
+    key = key_of(
+        'key.expect("fit", key.logit("y ~ score", data="d"))',
+        'key.expect("big", key.logit("y ~ score + debt", data="d"))',
+    )
+    first, big = f"d['y'] = 1 - d.y; {LOGIT}", 'big = smf.logit("y ~ score + debt", d).fit(disp=0)'
+    assert summary(sit(key, first, big)) == ["outcome-reversed", FOLLOWS]
+    assert sit(key, first, big.replace(" + debt", ""))[1].credit == 0
+    assert sit(key, first, big.replace("logit", "probit"))[1].credit == 0
+
+
+def test_variables_for_coefficients_is_named_only_where_there_is_a_factor():
+    test = 'key.expect("df", key.lr_df(key.logit("y ~ {}", "d"), key.logit("y ~ 1", "d")))'
+    assert sit(key_of(test.format("band")), "df = 1")[0].mistake == "df-counts-variables"
+    assert sit(key_of(test.format("score + debt")), "df = 1")[0].outcome == "wrong"
+
+
+def test_predict_from_a_logit_where_a_line_was_asked_for():
+    key = key_of(
+        'key.expect("fit", key.linear("y ~ score", data="d"))',
+        'key.expect("p", key.prediction("fit", at={"score": 640}))',
+    )
+    cells = LOGIT, "p = fit.predict(pd.DataFrame({'score': [640]}))"
+    assert summary(sit(key, *cells)) == ["logit-for-linear", FOLLOWS]

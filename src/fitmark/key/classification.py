@@ -61,13 +61,9 @@ def confusion_matrix(
     return define(
         lambda model, threshold, table=None: _tally(model, table, threshold + 1e-12),
         lambda value: (
-            (
-                "Flag the rows whose probability is above {threshold}. That gives "
-                "{:g} true negatives, {:g} false positives, {:g} false negatives and {:g} true "
-                "positives."
-            )
-            .replace("{threshold}", "{{threshold}}")
-            .format(*value.flat)
+            "Flag the rows whose probability reaches {threshold}, and count: "
+            + ", ".join(f"{name.upper()} = {value[place]:g}" for name, place in _CELLS.items())
+            + "."
         ),
         *mistakes,
         slip(
@@ -108,7 +104,7 @@ def cell(matrix: Any, name: str) -> Quantity:
         lambda m: m[_CELLS[name]],
         None,
         extra(
-            "matrix-transposed",
+            "other-kind-of-error",
             "That is the other kind of error. A false positive is flagged but is really a 0.",
             lambda m: m.T[_CELLS[name]] if name in ("fp", "fn") else None,
         ),
@@ -210,7 +206,7 @@ def _of_negatives(matrix: Any, what: str, place: int, other: str) -> Quantity:
             "complement", f"{{given}} is the {other}. Subtract it from 1.", lambda value: 1 - value
         ),
         extra(
-            "matrix-transposed",
+            "divided-by-predictions",
             "You have divided by a total of predictions. Divide by all the real negatives.",
             lambda m: m[0, place] / m[:, place].sum(),
         ),

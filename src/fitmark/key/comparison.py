@@ -76,7 +76,9 @@ def lr_df(full: Any, small: Any = None) -> Quantity:
             model=model,
         )
     small = as_step(small)
-    behind = reading.model_behind(full)
+    models = {"model": reading.model_behind(full), "other": reading.model_behind(small)}
+    if models["other"] is models["model"]:
+        models["other"] = None
 
     def unless_right(value: Any, *places: Any) -> Several:
         return Several(place for place in dict.fromkeys(places) if place != value)
@@ -84,6 +86,16 @@ def lr_df(full: Any, small: Any = None) -> Quantity:
     def per_equation(value: Any, model: Fit | None = None) -> Any:
         equations = len(model.equations) if model else 0
         return value / equations if equations and value % equations == 0 else None
+
+    def per_variable(value: Any, model: Fit | None = None, other: Fit | None = None) -> Any:
+        kept = other.terms if other else ()
+        added = (
+            [c for c in model.design.columns if c.factors and c.name not in kept] if model else []
+        )
+        variables = len({tuple(factor.code for factor in column.factors) for column in added})
+        if model is None or variables == len(added):
+            return None
+        return unless_right(value, variables, variables * len(model.coefficients))
 
     return define(
         lambda full, small: full - small,
@@ -104,12 +116,12 @@ def lr_df(full: Any, small: Any = None) -> Quantity:
         extra(
             "df-counts-variables",
             "Count coefficients, not variables: a factor has one for each level but its reference.",
-            lambda value: unless_right(value, 1),
+            per_variable,
         ),
         exact=True,
         full=full if full.model is None else _estimates(full),
         small=small if small.model is None else _estimates(small),
-        **({"model": behind} if behind else {}),
+        **{name: model for name, model in models.items() if model},
     )
 
 

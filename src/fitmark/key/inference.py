@@ -88,7 +88,7 @@ def wald_chi2(source: Any, term: Any = None, category: Any = None) -> Quantity:
         "The Wald χ² is $z^2 = {z}^2 = {value}$.",
         slip("z-for-wald-chi2", "{given} is z. Square it to get SPSS's Wald.", lambda z: z),
         scale="chi2",
-        shortcuts=shortcuts.WALD,
+        shortcuts=shortcuts.WALD - {"tvalues"},
         unshown=0,
         z=_z(source, term, category),
     )
@@ -119,7 +119,7 @@ def wald_p(source: Any, term: Any = None, category: Any = None) -> Quantity:
             lambda value: Several([1 - value, 1 - value / 2, 2 - value]),
         ),
         scale="p-value",
-        shortcuts=shortcuts.WALD,
+        shortcuts=shortcuts.WALD - {"tvalues"},
         z=z,
         df=_t_df(z),
     )
@@ -209,7 +209,7 @@ def ratio_interval(
             lambda limits: limits,
         ),
         scale="ratio",
-        shortcuts=shortcuts.INTERVAL,
+        shortcuts=frozenset() if term is None else shortcuts.INTERVAL,
         # The student may raise the rounded one-unit limits to the power instead.
         noise=lambda value: 0 if per == 1 else value * abs(per) * 5e-5,
         unshown=0,

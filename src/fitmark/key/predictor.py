@@ -72,12 +72,18 @@ def linear_predictor(
             str(family), "log-odds"
         ),
         labels=lambda model: model.equations,
+        also=[_by_own_link] if family == "linear" else [],
         shortcuts=PREDICTION,
         unshown=0,
         model=model,
         products=products,
     )
     return one_category(eta, category)
+
+
+def _by_own_link(model: Fit, products: Any) -> Any:
+    """What `predict` gives a student who fitted a curve where a line was asked for."""
+    return None if model.link == "identity" else model.mean(products.sum())
 
 
 def _noise(model: Fit) -> Any:
@@ -91,6 +97,8 @@ def _worked(model: Fit, b: Any, x: Any) -> str:
     if model.family == "multinomial":
         pairs = zip(model.equations, b, strict=True)
         return " ".join(rf"For {plain(name)}, $\eta = {line(row)}$." for name, row in pairs)
+    if np.count_nonzero(x) == 1 and "Intercept" in model.terms:
+        return f"With every predictor at 0, only the intercept is left: ${line(b)}$."
     symbol = r"\hat y" if model.family == "linear" else r"\eta"
     return f"Put the values into the fitted equation: ${symbol} = {line(b)}$."
 

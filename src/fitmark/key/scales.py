@@ -59,7 +59,8 @@ def log_odds(
         ),
         extra("odds-for-log-odds", _ODDS_FOR_LOG_ODDS, lambda odds: odds),
         scale="log-odds",
-        shortcuts=PREDICTION,
+        # A probability is this step's input, so it may fairly come from predict().
+        shortcuts=PREDICTION if scale == "odds" else frozenset(),
         labels="odds",
         unshown=0,
         odds=start if scale == "odds" else _odds_of_probability(start),
@@ -98,7 +99,6 @@ def _odds_of_probability(p: Quantity) -> Quantity:
             lambda value: np.log(value),
         ),
         scale="odds",
-        shortcuts=PREDICTION,
         labels="p",
         p=p,
     )

@@ -61,7 +61,7 @@ class AnswerKey:
                     if each.answer.model is not None:
                         lines += Working().value(solution_of(each.answer)).point.worked()
                     else:
-                        lines += [*steps_to(each.answer, shown), final_answer(each)]
+                        lines += [*steps_to(each.answer, shown), *final_answer(each)]
         except Exception:
             return []
         return lines

@@ -1,11 +1,12 @@
 """Worked solutions: each step's template with the numbers filled in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
+from fitmark.answers.values import label
 from fitmark.key.expectation import Expectation
 from fitmark.key.step import Quantity, Value, call
 from fitmark.key.working import Working
@@ -99,9 +100,16 @@ def _maths(point: Any) -> str:
     return "(" + r",\ ".join(entries) + ")"
 
 
-def final_answer(expectation: Expectation) -> str:
+def final_answer(expectation: Expectation) -> list[str]:
     value = Working().value(expectation.answer)
-    if isinstance(value.point, (list, tuple, set, frozenset)):
-        joint = ", " if getattr(expectation.answer, "form", "") == "letters" else " or "
-        value = Value(joint.join(sorted(map(str, value.point))))
-    return f"So `{expectation.variable}` is {describe(value)}."
+    form = getattr(expectation.answer, "form", None)
+    if form is None:
+        return [f"So `{expectation.variable}` is {describe(value)}."]
+    several = isinstance(value.point, Collection) and not isinstance(value.point, str)
+    right = sorted(map(label, value.point if several else [value.point]))
+    joint = ", " if form == "letters" else " or "
+    reasons = sorted(getattr(expectation.answer, "reasons", {}).items())
+    return [
+        f"`{expectation.variable}` is {plain(joint.join(right))}.",
+        *(f"Not {plain(option)}: {why.sentence}" for option, why in reasons if option not in right),
+    ]

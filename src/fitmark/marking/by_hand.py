@@ -10,13 +10,11 @@ import ast
 import contextlib
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from fitmark.marking.attempt import Cell
-
-# A shortcut's name, and the variables that its value has passed through.
-Trail = tuple[str, frozenset[str]]
+from fitmark.marking.flows import OWN, Flow, Scope, mix, one_of
 
 _MODULES = {"np", "numpy", "pd", "pandas", "math", "scipy", "stats", "special", "sm"}
 _SAYS_NOTHING_OF_VALUES = {
@@ -32,51 +30,6 @@ _MAGICS_THAT_RUN_CODE = {"time", "capture", "prun"}
 _METHOD = re.compile(r"^[ \t]+def (\w+)", re.MULTILINE)
 _LABEL = re.compile(r"""["'](\w+)["']|\b(\w+)=""")
 _MOST_STEPS = 200_000
-_MOST_TRAILS = 32
-
-
-@dataclass(frozen=True)
-class _Flow:
-    """What is known of one value."""
-
-    trails: frozenset[Trail] = frozenset()
-    parts: dict[object, _Flow] = field(default_factory=dict)
-    """Entries, columns and attributes that are known by their key."""
-    complete: bool = False
-    """It has no parts but those."""
-    function: ast.FunctionDef | ast.Lambda | None = None
-    fitted: bool = False
-
-    def whole(self) -> frozenset[Trail]:
-        inside = [part.whole() for part in self.parts.values()]
-        if not all(inside):
-            return frozenset()
-        return self.trails.union(*inside) if self.complete else self.trails
-
-    def through(self, name: str) -> _Flow:
-        if not self.trails and not self.parts:
-            return self
-        trails = sorted(self.trails, key=lambda trail: (len(trail[1]), trail[0]))[:_MOST_TRAILS]
-        return replace(
-            self,
-            trails=frozenset((source, names | {name}) for source, names in trails),
-            parts={key: part.through(name) for key, part in self.parts.items()},
-        )
-
-
-_OWN = _Flow()
-_Scope = dict[str, _Flow]
-
-
-def _mix(flows: Iterable[_Flow]) -> _Flow:
-    trails = [flow.whole() for flow in flows if flow is not _OWN]
-    return _Flow(frozenset().union(*trails)) if any(trails) else _OWN
-
-
-def _one_of(flows: list[_Flow]) -> _Flow:
-    if flows and all(flow == flows[0] for flow in flows):
-        return flows[0]
-    return _mix(flows) if all(flow.whole() for flow in flows) else _OWN
 
 
 def _key(index: ast.expr) -> object:
@@ -91,7 +44,7 @@ class Tracer:
     def __init__(self, shortcuts: Collection[str]) -> None:
         self._shortcuts = shortcuts
         self._unread: list[Cell] = []
-        self._names: _Scope = {}
+        self._names: Scope = {}
         self._modules = set(_MODULES)
         self._imported: dict[str, str] = {}
         self._methods: set[str] = set()
@@ -99,7 +52,7 @@ class Tracer:
         self._suspect = False
         self._steps = 0
         self._calling: list[ast.AST] = []
-        self._returned: list[_Flow] = []
+        self._returned: list[Flow] = []
 
     def ran(self, cells: Iterable[Cell]) -> None:
         for cell in cells:
@@ -115,7 +68,7 @@ class Tracer:
                 self._read(self._unread.pop(0))
             except (RecursionError, MemoryError, ValueError):
                 self._names, self._calling = {}, []
-        trails = self._names.get(variable, _OWN).whole()
+        trails = self._names.get(variable, OWN).whole()
         found = [name for name, via in trails if name in among and not via & (steps - {variable})]
         return min(found, default=None)
 
@@ -130,15 +83,15 @@ class Tracer:
                 self._run([statement], self._names)
 
     @staticmethod
-    def _forget(statement: ast.AST, scope: _Scope) -> None:
+    def _forget(statement: ast.AST, scope: Scope) -> None:
         for node in ast.walk(statement):
             if isinstance(getattr(node, "ctx", None), ast.Store):
                 while isinstance(node, (ast.Subscript, ast.Attribute)):
                     node = node.value
                 if isinstance(node, ast.Name):
-                    scope[node.id] = _OWN
+                    scope[node.id] = OWN
 
-    def _run(self, statements: list[ast.stmt], scope: _Scope) -> None:
+    def _run(self, statements: list[ast.stmt], scope: Scope) -> None:
         for statement in statements:
             match statement:
                 case ast.Assign(targets=targets, value=value):
@@ -148,14 +101,14 @@ class Tracer:
                 case ast.AnnAssign(target=target, value=ast.expr() as value):
                     self._assign(target, self._flow(value, scope), scope)
                 case ast.AugAssign(target=target, value=value):
-                    both = _mix([self._flow(target, scope), self._flow(value, scope)])
+                    both = mix([self._flow(target, scope), self._flow(value, scope)])
                     self._assign(target, both, scope)
                 case ast.Expr(value=value):
                     self._flow(value, scope)
                 case ast.Return(value=ast.expr() as value):
                     self._returned.append(self._flow(value, scope))
                 case ast.FunctionDef(name=name):
-                    scope[name] = _Flow(function=statement)
+                    scope[name] = Flow(function=statement)
                 case ast.Import(names=names) | ast.ImportFrom(names=names):
                     for alias in names:
                         self._modules.add(alias.asname or alias.name)
@@ -163,7 +116,7 @@ class Tracer:
                 case ast.If(body=body, orelse=orelse):
                     self._branch([body, orelse], scope)
                 case ast.For(target=target, iter=items, body=body):
-                    self._assign(target, _mix([self._flow(items, scope)]), scope)
+                    self._assign(target, mix([self._flow(items, scope)]), scope)
                     self._branch([body, []], scope, keep_appended=True)
                 case ast.With(body=body):
                     self._run(body, scope)
@@ -174,17 +127,17 @@ class Tracer:
                     self._forget(statement, scope)
 
     def _branch(
-        self, branches: list[list[ast.stmt]], scope: _Scope, keep_appended: bool = False
+        self, branches: list[list[ast.stmt]], scope: Scope, keep_appended: bool = False
     ) -> None:
         ends = [dict(scope) for _ in branches]
         for branch, end in zip(branches, ends, strict=True):
             self._run(branch, end)
         for name in set().union(*ends):
             flows = [end[name] for end in ends if name in end]
-            was_empty = keep_appended and scope.get(name) == _Flow(complete=True)
-            scope[name] = flows[0] if was_empty else _one_of(flows)
+            was_empty = keep_appended and scope.get(name) == Flow(complete=True)
+            scope[name] = flows[0] if was_empty else one_of(flows)
 
-    def _assign(self, target: ast.expr, flow: _Flow, scope: _Scope) -> None:
+    def _assign(self, target: ast.expr, flow: Flow, scope: Scope) -> None:
         match target:
             case ast.Name(id=name):
                 scope[name] = flow.through(name)
@@ -202,23 +155,23 @@ class Tracer:
                     return
                 old = self._flow(holder, scope)
                 if key is None and not flow.whole():
-                    self._assign(holder, _OWN, scope)
+                    self._assign(holder, OWN, scope)
                 else:
                     self._assign(holder, replace(old, parts={**old.parts, key: flow}), scope)
 
     @staticmethod
-    def _part(flow: _Flow, key: object) -> _Flow:
-        return flow.parts[key] if key is not None and key in flow.parts else _mix([flow])
+    def _part(flow: Flow, key: object) -> Flow:
+        return flow.parts[key] if key is not None and key in flow.parts else mix([flow])
 
-    def _flow(self, node: ast.expr, scope: _Scope) -> _Flow:
+    def _flow(self, node: ast.expr, scope: Scope) -> Flow:
         self._steps += 1
         if self._steps > _MOST_STEPS:
-            return _OWN
+            return OWN
         match node:
             case ast.Name(id=name) if name in scope:
                 return scope[name]
             case ast.Name(id=name) if self._imported.get(name) in self._shortcuts:
-                return _Flow(frozenset({(self._imported[name], frozenset())}))
+                return Flow(frozenset({(self._imported[name], frozenset())}))
             case ast.Attribute(value=holder, attr=name):
                 return self._attribute(self._flow(holder, scope), name, called=False)
             case ast.Subscript(value=holder, slice=index):
@@ -226,45 +179,45 @@ class Tracer:
             case ast.Call():
                 return self._call(node, scope)
             case ast.BinOp(left=left, right=right):
-                return _mix([self._flow(left, scope), self._flow(right, scope)])
+                return mix([self._flow(left, scope), self._flow(right, scope)])
             case ast.UnaryOp(operand=inner) | ast.Starred(inner) | ast.FormattedValue(inner):
-                return _mix([self._flow(inner, scope)])
+                return mix([self._flow(inner, scope)])
             case ast.JoinedStr(values=pieces):
-                return _mix(self._flow(piece, scope) for piece in pieces)
+                return mix(self._flow(piece, scope) for piece in pieces)
             case ast.IfExp(body=first, orelse=second):
-                return _one_of([self._flow(first, scope), self._flow(second, scope)])
+                return one_of([self._flow(first, scope), self._flow(second, scope)])
             case ast.NamedExpr(target=target, value=value):
                 self._assign(target, self._flow(value, scope), scope)
                 return scope[target.id]
             case ast.Tuple(elts=items) | ast.List(elts=items):
-                parts: dict[object, _Flow] = dict(enumerate(self._flow(i, scope) for i in items))
-                return _Flow(parts=parts, complete=True)
+                parts: dict[object, Flow] = dict(enumerate(self._flow(i, scope) for i in items))
+                return Flow(parts=parts, complete=True)
             case ast.Dict(keys=keys, values=values):
                 pairs = zip(keys, values, strict=True)
                 parts = {getattr(k, "value", k): self._flow(value, scope) for k, value in pairs}
-                return _Flow(parts=parts, complete=True)
+                return Flow(parts=parts, complete=True)
             case ast.Lambda():
-                return _Flow(function=node)
+                return Flow(function=node)
             case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
                 local = dict(scope)
                 for loop in node.generators:
-                    self._assign(loop.target, _mix([self._flow(loop.iter, local)]), local)
+                    self._assign(loop.target, mix([self._flow(loop.iter, local)]), local)
                 item = node.value if isinstance(node, ast.DictComp) else node.elt
-                return _mix([self._flow(item, local)])
-        return _OWN
+                return mix([self._flow(item, local)])
+        return OWN
 
-    def _attribute(self, holder: _Flow, name: str, called: bool) -> _Flow:
+    def _attribute(self, holder: Flow, name: str, called: bool) -> Flow:
         if name in holder.parts:
             return holder.parts[name]
         if name in _SAYS_NOTHING_OF_VALUES:
-            return _OWN
+            return OWN
         # The name could be the student's own method, or a column of their own table.
         theirs = name in (self._methods if called else self._labels) and not holder.fitted
         if name in self._shortcuts and not theirs:
-            return _Flow(frozenset({(name, frozenset())}))
-        return holder if name in _KEEPS_PARTS else _mix([holder])
+            return Flow(frozenset({(name, frozenset())}))
+        return holder if name in _KEEPS_PARTS else mix([holder])
 
-    def _call(self, call: ast.Call, scope: _Scope) -> _Flow:
+    def _call(self, call: ast.Call, scope: Scope) -> Flow:
         arguments = [self._flow(argument, scope) for argument in call.args]
         keywords = {word.arg: self._flow(word.value, scope) for word in call.keywords}
         if isinstance(call.func, ast.Attribute):
@@ -280,33 +233,33 @@ class Tracer:
                     parts = {**holder.parts, len(holder.parts): arguments[0]}
                     self._assign(call.func.value, replace(holder, parts=parts), scope)
                 elif name == "update":
-                    self._assign(call.func.value, _OWN, scope)
+                    self._assign(call.func.value, OWN, scope)
                 elif name == "assign":
                     return replace(holder, parts={**holder.parts, **keywords})  # type: ignore[dict-item]
-                return _Flow(fitted=True) if name == "fit" else callee
+                return Flow(fitted=True) if name == "fit" else callee
         else:
             name, callee = getattr(call.func, "id", ""), self._flow(call.func, scope)
         if callee.function:
             return self._enter(callee.function, arguments, keywords, scope)
         if name in _SAYS_NOTHING_OF_VALUES:
-            return _OWN
+            return OWN
         if name in _KEEPS_PARTS:
-            return arguments[0] if arguments else keywords.get("data", _OWN)
+            return arguments[0] if arguments else keywords.get("data", OWN)
         if name in ("zip", "enumerate"):
-            return arguments[-1] if name == "enumerate" and arguments else _one_of(arguments)
-        return _mix([callee, *arguments])
+            return arguments[-1] if name == "enumerate" and arguments else one_of(arguments)
+        return mix([callee, *arguments])
 
     def _enter(
         self,
         function: ast.FunctionDef | ast.Lambda,
-        arguments: list[_Flow],
-        keywords: dict[str | None, _Flow],
-        scope: _Scope,
-    ) -> _Flow:
+        arguments: list[Flow],
+        keywords: dict[str | None, Flow],
+        scope: Scope,
+    ) -> Flow:
         if function in self._calling:
-            return _OWN
+            return OWN
         names = [each.arg for each in function.args.posonlyargs + function.args.args]
-        local = scope | dict.fromkeys(names + [a.arg for a in function.args.kwonlyargs], _OWN)
+        local = scope | dict.fromkeys(names + [a.arg for a in function.args.kwonlyargs], OWN)
         local |= dict(zip(names, arguments, strict=False))
         local |= {name: flow for name, flow in keywords.items() if name}
         self._calling.append(function)
@@ -317,8 +270,8 @@ class Tracer:
             self._run(function.body, local)
             for statement in function.body:
                 if isinstance(statement, ast.Global):
-                    scope.update({name: local.get(name, _OWN) for name in statement.names})
-        result, self._returned = _one_of(self._returned), outer
+                    scope.update({name: local.get(name, OWN) for name in statement.names})
+        result, self._returned = one_of(self._returned), outer
         self._calling.pop()
         return result
 

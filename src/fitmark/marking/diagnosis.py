@@ -22,7 +22,8 @@ _COARSE: list[Callable[[Any], Any]] = [
     *(partial(np.full_like, fill_value=10.0**-places) for places in (4, 3, 2)),
     *(partial(digit, place=place) for place in (3, 2)),
 ]
-_MOST_RETRACED = 3
+# Slips deep in the working are sought only from the likeliest starting points.
+_MOST_RETRACED = 4
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _mistakes(
     for suspect in expectation.suspects:
         if suspect.rank != rank:
             continue
-        for basis in bases:
+        for basis in bases[: _MOST_RETRACED if rank == ON_THE_WAY else None]:
             landings = slipped(suspect, expectation, basis.working)
             if any(_fits_safely(given, expectation, landing) for landing in landings):
                 mistake = suspect.mistake
@@ -152,6 +153,11 @@ def _rounded_too_far(
                 return
 
 
+def _is_bare(result: Any) -> bool:
+    """Rounding a slope to 0 leaves 0, a half or 1, which anyone might guess."""
+    return bool(np.all(abs(2 * result - np.round(2 * result)) < 1e-6))
+
+
 def _rounded_too_early(
     given: Given, expectation: Expectation, bases: list[Basis]
 ) -> Iterator[Diagnosis]:
@@ -167,6 +173,5 @@ def _rounded_too_early(
                         result = basis.working.rounded(answer, unit, only_read)
                     except Exception:
                         continue
-                    # Rounding a slope to 0 leaves a bare number that anyone might guess.
-                    if (abs(numbers - result) <= slack).all() and np.any(result % 0.5):
+                    if (abs(numbers - result) <= slack).all() and not _is_bare(result):
                         yield Diagnosis(*sentences.ROUNDED_TOO_EARLY, basis)

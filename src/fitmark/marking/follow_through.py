@@ -15,6 +15,14 @@ from fitmark.key.working import Working
 
 _MOST_BASES = 48
 
+# Each is one decision about the data, which later answers inherit without naming it as an input.
+CARRIED = frozenset(
+    {
+        "scored-on-training-rows", "matrix-transposed", "classes-swapped",
+        "outcome-reversed", "order-alphabetical", "order-reversed", "rows-dropped", "all-rows",
+    }
+)  # fmt: skip
+
 
 @dataclass(frozen=True, eq=False)
 class Own:
@@ -50,6 +58,16 @@ class History:
 
     _own: dict[Quantity, list[Own]] = field(default_factory=dict)
     _memo: dict[Any, Any] = field(default_factory=dict)
+
+    _charged: dict[str, str] = field(default_factory=dict)
+
+    def charge(self, mistake: str | None, variable: str) -> None:
+        if mistake in CARRIED:
+            self._charged.setdefault(mistake, variable)
+
+    def charged_at(self, mistake: str | None) -> str | None:
+        """The earlier answer that has already paid for this mistake."""
+        return self._charged.get(mistake or "")
 
     def record(self, own: Own, explained: bool = False) -> None:
         """`explained`: it earned credit or is a known mistake, so it was not picked to be easy."""

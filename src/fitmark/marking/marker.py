@@ -8,14 +8,15 @@ from typing import Any
 from fitmark.answers import restore
 from fitmark.key.expectation import Expectation
 from fitmark.key.options import Choice
-from fitmark.key.sheet import AnswerKey, explain, quietly, solution_of
-from fitmark.key.step import BadKey, Value
+from fitmark.key.sheet import AnswerKey, explain, quietly
+from fitmark.key.step import BadKey
 from fitmark.key.working import Working
-from fitmark.marking import fits, sentences
+from fitmark.marking import sentences
 from fitmark.marking.attempt import Attempt
 from fitmark.marking.by_hand import Tracer
-from fitmark.marking.follow_through import History, Own
+from fitmark.marking.follow_through import History
 from fitmark.marking.given import Unreadable, describe
+from fitmark.marking.modelled import judge_model
 from fitmark.marking.numeric import judge_numbers
 from fitmark.marking.picked import judge_choice
 from fitmark.verdicts import Outcome, Part, Verdict
@@ -77,29 +78,14 @@ class Marker:
                 )
         if part.credit != 1 and self._is_left_over(variable, attempt):
             return self._absent(variable, attempt)
+        self._history.charge(part.mistake, variable)
         return self._by_hand(part, expectation)
 
     def _judge(self, value: Any, expectation: Expectation) -> Part:
         if expectation.answer.model is not None:
-            return self._judge_model(value, expectation)
+            return judge_model(value, expectation, self._history)
         judge = judge_choice if isinstance(expectation.answer, Choice) else judge_numbers
         return judge(value, expectation, self._history)
-
-    def _judge_model(self, value: Any, expectation: Expectation) -> Part:
-        found = fits.judge(Working().value(solution_of(expectation.answer)).point, value)
-        if found.own:
-            self._history.record(Own(expectation, Value(found.own), found.accepted))
-        if found.as_written:
-            written = Value(found.as_written)
-            self._history.record(Own(expectation, written, found.accepted, misread=found.accepted))
-        part = Part(expectation.variable, "mistake", 0.0, found.given, found.message)
-        if found.accepted:
-            message = found.message or sentences.CORRECT
-            return replace(part, outcome="correct", credit=1.0, message=message)
-        if found.mistake is None:
-            name, title = sentences.UNREADABLE
-            return replace(part, outcome="unanswered", mistake=name, mistake_title=title)
-        return replace(part, mistake=found.mistake, mistake_title=found.title)
 
     def _is_left_over(self, variable: str, attempt: Attempt) -> bool:
         """The name still holds the answer to an earlier question, and no code here set it."""

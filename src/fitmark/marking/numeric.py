@@ -48,6 +48,8 @@ def judge_numbers(value: Any, expectation: Expectation, history: History) -> Par
         raise Unreadable(sentences.wrong_size(given.numbers.shape, wanted))
     if diagnosis is None:
         return part
+    if paid := history.charged_at(diagnosis.name):
+        return replace(part, outcome="follow_through", credit=1.0, message=sentences.repeated(paid))
     return replace(
         part,
         outcome="partial" if part.credit else "mistake",

@@ -45,6 +45,13 @@ def follow_through(slips: Sequence[str]) -> str:
     )
 
 
+def repeated(variable: str) -> str:
+    return (
+        f"This has the same slip as your `{variable}` and is otherwise right, so it earns full "
+        "marks. The slip is not charged again."
+    )
+
+
 def from_own(slips: Sequence[str]) -> str:
     return f" This was checked against your own {_variables(slips)}." if slips else ""
 

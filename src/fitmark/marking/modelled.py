@@ -1,0 +1,45 @@
+"""Turns the judgement of a fitted model into a mark, and keeps the fit for follow-through."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from fitmark.key.expectation import Expectation
+from fitmark.key.models import Fit
+from fitmark.key.sheet import solution_of
+from fitmark.key.step import Value
+from fitmark.key.working import Working
+from fitmark.marking import fits, sentences
+from fitmark.marking.follow_through import History, Own
+from fitmark.verdicts import Part
+
+
+def judge_model(value: Any, expectation: Expectation, history: History) -> Part:
+    reference = Working().value(solution_of(expectation.answer)).point
+    found = fits.judge(reference, value)
+    if found.own:
+        history.record(Own(expectation, Value(found.own), found.accepted))
+    if found.as_written:
+        written = Value(found.as_written)
+        history.record(Own(expectation, written, found.accepted, misread=found.accepted))
+
+    part = Part(expectation.variable, "mistake", 0.0, found.given, found.message)
+    if found.accepted:
+        message = found.message or sentences.CORRECT
+        return replace(part, outcome="correct", credit=1.0, message=message)
+    if found.mistake is None:
+        name, title = sentences.UNREADABLE
+        return replace(part, outcome="unanswered", mistake=name, mistake_title=title)
+    paid = history.charged_at(found.mistake)
+    if paid and _alike(found.own, reference.mistaken(found.mistake)):
+        return replace(part, outcome="follow_through", credit=1.0, message=sentences.repeated(paid))
+    return replace(part, mistake=found.mistake, mistake_title=found.title)
+
+
+def _alike(own: Fit | None, mistaken: Fit | None) -> bool:
+    """The student's fit has that mistake and no other."""
+    if not (own and own.log_likelihood and mistaken and mistaken.log_likelihood):
+        return False
+    same = all(getattr(own, name) == getattr(mistaken, name) for name in ("family", "link", "n"))
+    same = same and sorted(own.terms) == sorted(mistaken.terms)
+    return same and math.isclose(own.log_likelihood, mistaken.log_likelihood, abs_tol=1e-3)
