@@ -210,3 +210,27 @@ def test_predict_from_a_logit_where_a_line_was_asked_for():
     )
     cells = LOGIT, "p = fit.predict(pd.DataFrame({'score': [640]}))"
     assert summary(sit(key, *cells)) == ["logit-for-linear", FOLLOWS]
+
+
+def test_shares_with_weights_are_a_fair_route_to_the_likelihood():
+    key = key_of(
+        'key.expect("m", key.binomial("paid + unpaid ~ debt", data="few"))',
+        'key.expect("aic", key.aic("m"))',
+        'key.expect("lr", key.lr_statistic("m"))',
+        'key.expect("phi", key.dispersion("m"))',
+    )
+    fit = "f = d.head(60); m = smf.glm('I(paid / years) ~ debt', f, family=sm.families.Binomial(), "
+    rest = "aic = m.aic", "lr = 2 * (m.llf - m.llnull)", "phi = m.pearson_chi2 / m.df_resid"
+    assert summary(sit(key, fit + "var_weights=f.years).fit()", *rest)) == [OK] * 4
+    by_frequency = sit(key, fit + "freq_weights=f.years).fit()", *rest)
+    assert summary(by_frequency) == [OK, OK, OK, "frequency-weights-scale"]
+
+
+def test_alpha_left_at_1_is_charged_on_the_fit_alone():
+    key = key_of(
+        'key.expect("nb", key.negative_binomial("claims ~ debt", data="d"))',
+        'key.expect("alpha", key.alpha("nb"))',
+        'key.expect("v", key.negative_binomial_variance(4, "alpha"))',
+    )
+    fit = "nb = smf.glm('claims ~ debt', d, family=sm.families.NegativeBinomial(alpha=1)).fit()"
+    assert summary(sit(key, fit, "alpha = 1", "v = 20")) == ["alpha-left-at-1", FOLLOWS, FOLLOWS]

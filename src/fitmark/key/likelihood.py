@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from fitmark.key import reading, shortcuts
 from fitmark.key.define import as_step, define, extra, slip
@@ -57,9 +58,19 @@ def log_likelihood(source: Any, null: bool = False) -> Quantity:
         f"The {'null ' * null}log-likelihood{whose(start)} is {{value}}.",
         *mistakes,
         _swapped("log_likelihood", null),
+        also=[_of_weighted_shares] if getattr(start.model, "grouped", False) else [],
+        null=Quantity(lambda: null, opaque=True),
         scale="log-likelihood",
         printed=".5g",
     )
+
+
+def _of_weighted_shares(model: Fit, null: bool) -> float:
+    """Given shares and `var_weights`, statsmodels reports it with another constant."""
+    y, n = model.outcome(), model.trials()
+    theirs = -n * (special.gammaln(1 + y) + special.gammaln(2 - y))
+    usual = -np.log(n + 1) - special.betaln(n * y + 1, n * (1 - y) + 1)
+    return model.need(_field("log_likelihood", null)) + (theirs - usual).sum()
 
 
 def whose(model: Quantity) -> str:

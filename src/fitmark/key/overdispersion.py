@@ -48,6 +48,12 @@ def _two_column_scale(df: Any, model: Fit | None = None) -> Any:
     return ((model.outcome() - model.predict()) ** 2 / unit_variance(model)).sum() / df
 
 
+def _by_trials(statistic: Any, model: Fit | None = None) -> Any:
+    if model is None or model.response is None or not model.response.trials:
+        return None
+    return statistic / (model.trials().sum() - len(model.terms))
+
+
 def dispersion(source: Any, df: Any = None, method: str | None = None) -> Quantity:
     """Of a model, or from a statistic and its residual degrees of freedom."""
     statistic = as_step(source)
@@ -83,6 +89,12 @@ def dispersion(source: Any, df: Any = None, method: str | None = None) -> Quanti
             'On a two-column binomial, statsmodels\' `fit(scale="X2")` ignores the group sizes and '
             "gives far too small a scale. Work out `pearson_chi2 / df_resid` yourself.",
             _two_column_scale,
+        ),
+        extra(
+            "frequency-weights-scale",
+            "With `freq_weights`, `df_resid` counts every trial as a row. Divide by the number of "
+            "groups less the number of coefficients.",
+            _by_trials,
         ),
         extra(
             "other-dispersion",

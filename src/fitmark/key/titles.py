@@ -51,6 +51,7 @@ TITLES = {
     "exposure-logged-twice": "Exposure logged twice",
     "exposure-not-logged": "Exposure added without its log",
     "failures-for-trials": "Failures counted, not trials",
+    "frequency-weights-scale": "Dispersion with frequency weights",
     "gap-for-cutpoint": "Gap for cutpoint",
     "gap-without-exp": "Log gap added without exp",
     "intercept-counted": "Intercept counted",

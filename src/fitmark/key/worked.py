@@ -47,7 +47,9 @@ def steps_to(answer: Quantity, shown: set[Quantity]) -> list[str]:
     if answer.earlier or answer in shown:
         return []
     shown.add(answer)
-    lines = [line for each in answer.inputs.values() for line in steps_to(each, shown)]
+    # Of several right routes, one is enough to show.
+    before = [answer.inputs[name] for name in answer.inherits] or answer.inputs.values()
+    lines = [line for each in before for line in steps_to(each, shown)]
     if answer.steps is None:
         return lines
     working = Working()

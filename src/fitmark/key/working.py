@@ -58,9 +58,12 @@ class Working:
     def routes(self, answer: Quantity) -> Iterator[Working]:
         """This working, then the same by each of the other right routes."""
         forks = [step for step in self.steps(answer) if step.also]
-        ways = itertools.product(*([None, *step.also] for step in forks))
+        # Steps that share their other routes share a convention, and switch together.
+        conventions = list(dict.fromkeys(tuple(step.also) for step in forks))
+        ways = itertools.product(*([None, *others] for others in conventions))
         for way in itertools.islice(ways, _MOST_ROUTES):
-            taken = {step: Change(other) for step, other in zip(forks, way, strict=True) if other}
+            chosen = dict(zip(conventions, way, strict=True))
+            taken = {step: Change(other) for step in forks if (other := chosen[tuple(step.also)])}
             yield replace(self, changes=taken) if taken else self
 
     def steps(self, answer: Quantity) -> dict[Quantity, None]:

@@ -155,7 +155,10 @@ def _trivial(numbers: Any) -> bool:
 
 def is_trivial(result: Any, basis: Basis, answer: Quantity) -> bool:
     """Whether the student's own slips made this step one that needs no work."""
-    if not basis.slips:
+    # What is merely read off a fit is no easier for being 0 or 1.
+    if not basis.slips or (
+        not answer.exact and all(each.opaque for each in answer.inputs.values())
+    ):
         return False
     right = Working().value(answer).point
     if answer.exact:

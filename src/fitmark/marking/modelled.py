@@ -13,10 +13,16 @@ from fitmark.marking import fits, sentences
 from fitmark.marking.follow_through import History, Own
 from fitmark.verdicts import Part
 
+_BY_GROUP = ("n", "df_residual", "deviance", "null_deviance", "pearson_chi2")
+
 
 def judge_model(value: Any, expectation: Expectation, history: History) -> Part:
     reference = Working().value(solution_of(expectation.answer)).point
     found = fits.judge(reference, value)
+    if found.own and found.accepted and reference.spec.grouped:
+        # Frequency weights give a sound fit, but count each trial as a row.
+        by_group = {name: getattr(reference.fit, name) for name in _BY_GROUP}
+        found = replace(found, own=replace(found.own, **by_group))
     if found.own:
         history.record(Own(expectation, Value(found.own), found.accepted))
     if found.as_written:
