@@ -234,3 +234,13 @@ def test_alpha_left_at_1_is_charged_on_the_fit_alone():
     )
     fit = "nb = smf.glm('claims ~ debt', d, family=sm.families.NegativeBinomial(alpha=1)).fit()"
     assert summary(sit(key, fit, "alpha = 1", "v = 20")) == ["alpha-left-at-1", FOLLOWS, FOLLOWS]
+
+
+def test_a_wrong_baseline_is_charged_once_when_columns_are_read_by_position():
+    key = key_of(
+        'key.expect("mn", key.multinomial("plan ~ debt", "d", "basic", fix_baseline=True))',
+        'key.expect("b", key.coefficient("mn", "debt", category="plus"))',
+    )
+    fit = "d['code'] = d.plan.map({'plus': 0, 'basic': 1, 'saver': 2})\n"
+    fit += "mn = smf.mnlogit('code ~ debt', d).fit(disp=0)"
+    assert summary(sit(key, fit, "b = mn.params.loc['debt', 0]")) == ["wrong-baseline", FOLLOWS]

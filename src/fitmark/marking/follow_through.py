@@ -20,6 +20,7 @@ CARRIED = frozenset(
     {
         "scored-on-training-rows", "matrix-transposed", "classes-swapped",
         "outcome-reversed", "order-alphabetical", "order-reversed", "rows-dropped", "all-rows",
+        "totals-for-failures", "unweighted-proportions",
     }
 )  # fmt: skip
 

@@ -28,6 +28,11 @@ def judge_model(value: Any, expectation: Expectation, history: History) -> Part:
     if found.as_written:
         written = Value(found.as_written)
         history.record(Own(expectation, written, found.accepted, misread=found.accepted))
+        baseline = reference.fit.baseline
+        if not found.accepted and baseline and found.as_written.baseline not in (None, baseline):
+            # Unaware of their baseline, they read its columns as if it were the one asked for.
+            by_position = Value(replace(found.as_written, baseline=baseline))
+            history.record(Own(expectation, by_position, False))
 
     part = Part(expectation.variable, "mistake", 0.0, found.given, found.message)
     if found.accepted:
@@ -48,4 +53,5 @@ def _alike(own: Fit | None, mistaken: Fit | None) -> bool:
         return False
     same = all(getattr(own, name) == getattr(mistaken, name) for name in ("family", "link", "n"))
     same = same and sorted(own.terms) == sorted(mistaken.terms)
+    same = same and math.isclose(own.scale, mistaken.scale, rel_tol=0.1)
     return same and math.isclose(own.log_likelihood, mistaken.log_likelihood, abs_tol=1e-3)
