@@ -55,6 +55,13 @@ BAD_CELLS = {
         "for f in fs: f.write(bytes(1 << 19))",
         "disk",
     ),
+    "deleted files that are only mapped": (
+        "import ctypes, tempfile, time\nfor _ in range(5):\n"
+        "    with tempfile.TemporaryFile(buffering=0) as f:\n"
+        "        f.write(bytes(1 << 20)); ctypes.CDLL(None).mmap(0, 1, 1, 1, f.fileno(), None)\n"
+        "time.sleep(10)",
+        "disk",
+    ),
     "deep folders": (
         "import os, posix\nfor _ in range(1200): os.mkdir('deep'); posix.chdir('deep')",
         "disk",

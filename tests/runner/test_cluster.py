@@ -90,8 +90,16 @@ def test_a_cluster_from_start_to_loss(start, runner, course, temporary, tmp_path
         with other, pytest.raises(Unconfined, match="on a worker, X"):
             other.submit(job("1")).result()
 
-        stranded = remote.submit(job(WAIT))
-        waiting_children(temporary)
+        with ClusterRunner(address) as other:
+            stranded = other.submit(job(WAIT))
+            waiting_children(temporary)
+            monkeypatch.setattr(cluster, "WAIT_FOR_WORKERS_SECONDS", 0.2)
+            remote._closed.set()  # Keeps this one from giving up too.
+            workers[1].kill()
+            with pytest.raises(FitmarkError, match="lost all its workers"):
+                stranded.result()
+
+        stranded = remote.submit(job("1"))
         scheduler.kill()
         with pytest.raises(FitmarkError, match="Lost the scheduler"):
             stranded.result()

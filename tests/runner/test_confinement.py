@@ -145,6 +145,7 @@ def test_limits_cannot_be_lifted_or_dodged(runner):
         "call('prctl', 1, 0)  # PR_SET_PDEATHSIG",
         "call('prctl', 4, 0)  # PR_SET_DUMPABLE",
         "os.mkfifo('fifo')",
+        "__import__('mmap').mmap(-1, 1 << 20)",
     ]
     assert allowed(runner, attempts) == []
 

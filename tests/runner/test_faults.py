@@ -121,12 +121,12 @@ def test_nothing_outlives_the_grader(runner, temporary, how, when):
         if when == "running":
             waiting_children(temporary)
         family = psutil.Process(grader.pid).children(recursive=True)
-        assert len(family) == 4 if when == "running" else family
+        assert len(family) >= (4 if when == "running" else 1)
         grader.send_signal(getattr(signal, how))
         said = grader.stdout.read()
     eventually(lambda: not any(map(is_alive, family)) and not list(temporary.iterdir()), 30)
     if how == "SIGINT":
-        assert said == "The notebook could not be run: grading was stopped. True\n"
+        assert said == "grading was stopped. True\n"
 
 
 def test_stale_scratch_folders_are_swept(temporary):

@@ -96,7 +96,7 @@ class ClusterRunner:
         except Exception as error:
             if self._client.status != "running":
                 raise FitmarkError(self._scheduler_lost()) from error
-            return Run(error=f"The notebook could not be run on the cluster: {error}")
+            return Run(error=f"it failed on the cluster ({error}).")
         if isinstance(reply, str):
             raise _wrong_version("that joined later", reply)
         decoded = msgspec.json.decode(reply, type=frames.Reply)

@@ -1,17 +1,22 @@
 """What goes into the runner and what comes out: plain data, with no expected value."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=1_000_000)]
+Amount = Annotated[int, msgspec.Meta(gt=0, le=1_000_000)]
+
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    cell_seconds: float = 30
-    notebook_seconds: float = 300
-    memory_mb: int = 2048
-    processes: int = 32
-    disk_mb: int = 256
-    output_kb: int = 2048
+    """docs/security.md says what each counts."""
+
+    cell_seconds: Seconds = 30
+    notebook_seconds: Seconds = 300
+    memory_mb: Amount = 2048
+    processes: Amount = 32
+    disk_mb: Amount = 256
+    output_kb: Amount = 2048
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -48,6 +53,8 @@ class StepResult(msgspec.Struct, frozen=True):
     outputs: list[dict[str, Any]] = []
     """Valid nbformat 4 outputs. Their content is untrusted."""
     failure: Failure | None = None
+    """A cell may fail and still run to its end, as it does past a missing import. One that was
+    stopped (time, memory, disk, crash) is undone: later steps see the state from before it."""
     answers: dict[str, Any] = {}
     """`fitmark.answers.capture` of each name in `take` that was defined. Untrusted."""
     value: bool | float | None = None
@@ -60,4 +67,5 @@ class Run(msgspec.Struct, frozen=True):
     notes: list[str] = []
     """What the runner did on the student's behalf, such as reading a URL from the data folder."""
     error: str | None = None
-    """Set when the runner, not the student, failed. Nothing may be marked from such a run."""
+    """Set when the runner, not the student, failed. Nothing may be marked from such a run.
+    It is worded to follow a colon."""

@@ -54,9 +54,10 @@ def clean_environment(home: Path) -> dict[str, str]:
 
 def start_module(module: str, *arguments: str, home: Path, **options: Any) -> subprocess.Popen:
     """Run `main()` of a module of this package, out of reach of the terminal's Ctrl-C."""
-    folders = [*library_folders(), str(PACKAGE.parent)]
     program = (
-        f"import sys; sys.path += [p for p in {folders!r} if p not in sys.path]; "
+        f"import sys; sys.path += [p for p in {library_folders()!r} if p not in sys.path]; "
+        # This very copy of fitmark, however the grader came to import it.
+        f"sys.path.insert(0, {str(PACKAGE.parent)!r}); import fitmark; del sys.path[0]; "
         f"from fitmark.runner.{module} import main; main()"
     )
     if sys.platform == "win32":

@@ -128,6 +128,7 @@ class LocalRunner:
         self._trusted = trusted
         self._lock = threading.Lock()
         self._closed = False
+        self._has_confined = False
         self._waiting: queue.SimpleQueue[tuple[bytes, Future[Run]] | None] = queue.SimpleQueue()
         self._supervisors: dict[int, _Supervisor] = {}
         self._threads: list[threading.Thread] = []
@@ -208,7 +209,7 @@ class LocalRunner:
                 future.set_exception(error)
                 continue
             if run.error:
-                run = Run(error=f"The notebook could not be run: {run.error}.")
+                run = Run(error=f"{run.error}.")
             future.set_result(run)
 
     def _attempt(self, slot: int, job: bytes) -> Run:
@@ -218,14 +219,16 @@ class LocalRunner:
             return Run(error=str(error))
         reply = supervisor.run(job)
         if reply.run.error is None:
+            self._has_confined |= supervisor.template is not None
             return reply.run
+        unconfined = reply.unconfined and not self._has_confined
         with self._lock:
             if self._closed:
                 raise Closed
             self._supervisors.pop(slot).kill()
-            if reply.unconfined:
+            if unconfined:
                 self.unconfined_because = reply.run.error
-        if reply.unconfined:
+        if unconfined:
             return self._attempt(slot, job)
         if supervisor.template and supervisor.template.has_died():
             return Run(error=f"the template process died{supervisor.template.last_words()}")

@@ -14,7 +14,7 @@ from fitmark.runner.job import Failure, Limits
 from fitmark.runner.process import Child, Stopped, too_many_processes
 from fitmark.runner.scratch import Scratch
 
-TICK_SECONDS = 0.05
+TICK_SECONDS = 0.1
 # A process that lives for less than a tick may never be seen, so each has a fixed price.
 _SECONDS_PER_PROCESS = 0.005
 _GONE = (psutil.Error, OSError)
@@ -38,6 +38,7 @@ class Meter:
         self._scratch = scratch
         self._limits = limits
         self._memory_at_start = _resident(child.processes())
+        self._next_look_at_maps = time.monotonic() + 1
         self._cpu = 0.0
         self._read_cpu([child.main])
         self.restart(0)
@@ -55,17 +56,17 @@ class Meter:
         """Raise Stopped if the child is past a limit."""
         now = time.monotonic()
         # A long gap means that this process was held up too, perhaps by a laptop's lid.
-        elapsed = min(now - self._last_tick, 4 * TICK_SECONDS)
+        elapsed = min(now - self._last_tick, 2 * TICK_SECONDS)
         self._watched_seconds += elapsed
         processes = self._child.processes()
         cpu = self._read_cpu(processes)
         self.seconds += cpu
         if not _wants_a_core(processes, cpu):
-            self.seconds += max(0, elapsed - cpu) if len(processes) > 1 else elapsed
+            self.seconds += elapsed
         self._check_space(processes)
         if self.seconds > self._allowance:
-            limit = f"{round(self._allowance, 1):g} seconds"
-            raise Stopped(Failure("time", f"This cell was stopped after running for {limit}."))
+            limit = f"{round(self._allowance, 1):g}-second time limit"
+            raise Stopped(Failure("time", f"This cell was stopped at its {limit}."))
         if self._watched_seconds > 60 + 30 * self._allowance:
             raise MachineFault("the machine is too busy to run the notebook")
         self._last_tick = now
@@ -91,8 +92,14 @@ class Meter:
         # On Linux the kernel holds a single process to the limit.
         if (len(processes) > 1 or sys.platform != "linux") and self._over_memory(processes):
             raise Stopped(out_of_memory(limits))
-        if self._scratch.exceeds((limits.disk_mb << 20) - _deleted_but_open(processes)):
+        deleted = _deleted_but_open(processes)
+        if self._scratch.exceeds((limits.disk_mb << 20) - sum(deleted.values())):
             raise Stopped(out_of_disk(limits))
+        # A deleted file that is only mapped has a size that cannot be found. Looking is slow.
+        if time.monotonic() > self._next_look_at_maps:
+            self._next_look_at_maps = time.monotonic() + 1
+            if len(_deleted_but_mapped(processes, self._scratch.path) - set(deleted)) > 2:
+                raise Stopped(out_of_disk(limits))
 
     def _over_memory(self, processes: list[psutil.Process]) -> bool:
         room = self._memory_at_start + (self._limits.memory_mb << 20)
@@ -134,17 +141,31 @@ def threads_of(pid: int) -> list[str]:
         return []
 
 
-def _deleted_but_open(processes: list[psutil.Process]) -> int:
+def _a_thread_of_each(processes: list[psutil.Process]) -> list[str]:
+    # Threads share their files and memory, and the first thread may have ended.
+    return [thread for process in processes for thread in threads_of(process.pid)[-1:]]
+
+
+def _deleted_but_open(processes: list[psutil.Process]) -> dict[int, int]:
+    """Sizes by inode."""
     sizes = {}
-    for process in processes:
-        # Threads share their open files, and the first thread may have ended.
-        for thread in threads_of(process.pid)[-1:]:
-            with suppress(OSError), os.scandir(f"{thread}/fd") as entries:
-                for entry in entries:
-                    try:
-                        status = entry.stat()
-                    except OSError:
-                        continue
-                    if status.st_nlink == 0 and stat.S_ISREG(status.st_mode):
-                        sizes[status.st_ino] = status.st_size
-    return sum(sizes.values())
+    for thread in _a_thread_of_each(processes):
+        with suppress(OSError), os.scandir(f"{thread}/fd") as entries:
+            for entry in entries:
+                try:
+                    status = entry.stat()
+                except OSError:
+                    continue
+                if status.st_nlink == 0 and stat.S_ISREG(status.st_mode):
+                    sizes[status.st_ino] = status.st_size
+    return sizes
+
+
+def _deleted_but_mapped(processes: list[psutil.Process], folder: Path) -> set[int]:
+    inodes = set()
+    for thread in _a_thread_of_each(processes):
+        with suppress(OSError):
+            for line in Path(thread, "maps").read_bytes().split(b"\n"):
+                if line.endswith(b"(deleted)") and bytes(folder) in line:
+                    inodes.add(int(line.split()[4]))
+    return inodes

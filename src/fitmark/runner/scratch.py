@@ -1,6 +1,8 @@
 """Scratch folders: making, measuring and removing them, whatever a student left inside."""
 
+import errno
 import os
+import shutil
 import tempfile
 import time
 import uuid
@@ -34,6 +36,9 @@ class ScratchRoot:
                     with FileLock(other / "lock", timeout=0):
                         pass
                     remove(other)
+        if is_full(self.path):
+            self.close()
+            raise OSError(f"the disk that holds {self.path.parent} is full")
 
     def close(self) -> None:
         with suppress(OSError):
@@ -70,9 +75,16 @@ class Scratch:
         most_files = self._given_files + _MAX_NEW_FILES
         try:
             size, files = _measure(self.path, most_files)
-        except OSError:  # A folder that is unreadable or nested too deeply could hide anything.
-            return True
+        except OSError as error:
+            # A folder that is unreadable or nested too deeply could hide anything.
+            if error.errno in (errno.EACCES, errno.ENAMETOOLONG):
+                return True
+            raise
         return files > most_files or size - self._given_bytes > room
+
+
+def is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < 1 << 20
 
 
 def _measure(root: Path, most_files: float) -> tuple[int, int]:

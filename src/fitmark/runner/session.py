@@ -2,7 +2,6 @@
 
 import codecs
 import itertools
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +11,11 @@ import psutil
 
 from fitmark.runner import libraries, protocol
 from fitmark.runner.errors import MachineFault
-from fitmark.runner.job import Failure, Job, Step
+from fitmark.runner.job import Failure, Job, Limits, Step
 from fitmark.runner.meter import Meter, out_of_disk, out_of_memory
 from fitmark.runner.outputs import CellOutputs
 from fitmark.runner.process import Child, Pipe, Stopped
-from fitmark.runner.scratch import Scratch, remove
+from fitmark.runner.scratch import Scratch, is_full, remove
 
 GARBLED = Failure("crash", "This cell was stopped because it wrote to a file that it did not open.")
 _START_SECONDS = 120
@@ -50,7 +49,7 @@ class Session:
 
     def _start(self, job: Job) -> None:
         self._child = self._place.start_child(self._scratch.path, job)
-        self._meter = Meter(self._child, self._scratch, job.limits)
+        self._meter = Meter(self._child, self._scratch, Limits())  # Starting is not the job's cost.
         start = protocol.Start(0, job.seed, job.limits, list(job.files), libraries.wanted_by(job))
         outputs = CellOutputs(text_room=1 << 16)
         try:
@@ -74,7 +73,7 @@ class Session:
         self._meter.settle()
         if done.failure is None:
             return done
-        if done.no_space or shutil.disk_usage(self._place.folder).free < 1 << 20:
+        if done.no_space or is_full(self._place.folder):
             raise MachineFault(f"the disk that holds {self._place.folder.parents[1]} is full")
         # The memory or disk that the cell took would stay taken, so its child has to go.
         if done.failure.kind == "disk":

@@ -5,6 +5,7 @@ job's pipes without reading them. Each request comes with a socket, the child's 
 pid and its exit code are sent there, and the child is killed when the other end is closed.
 """
 
+import errno
 import gc
 import os
 import selectors
@@ -24,6 +25,8 @@ from fitmark.runner.forked import ForkRequest, Report
 if TYPE_CHECKING:
     from fitmark.runner.child.kernel import Kernel
     from fitmark.runner.confinement.cage import Cage
+
+_SHORTAGES = (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EAGAIN)
 
 
 class _Template:
@@ -132,6 +135,9 @@ class _Template:
 
 
 def _explain(error: Exception) -> str:
+    """Why there is no confinement. A passing shortage is no reason to do without it."""
+    if getattr(error, "errno", None) in _SHORTAGES or isinstance(error, MemoryError):
+        raise error
     return str(getattr(error, "reason", None) or error).rstrip(".")
 
 

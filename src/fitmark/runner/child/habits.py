@@ -16,7 +16,6 @@ from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any, NoReturn
 
-import matplotlib
 from IPython.core.interactiveshell import InteractiveShell
 
 from fitmark.runner.child.failures import InputUnavailable
@@ -34,8 +33,7 @@ def install(shell: InteractiveShell, files: JobFiles, note: Callable[[str], None
     _refuse_input(shell)
     # Last, and only when asked for: notebooks look in sys.modules to see if they are on Colab.
     sys.meta_path.append(_Colab(files, note))
-    matplotlib.use = _ignore
-    for name in "matplotlib", "autoreload", "aimport", "pdb":
+    for name in "matplotlib", "autoreload", "aimport", "autosave", "clear", "store", "pdb":
         shell.register_magic_function(_ignore, magic_name=name)
     # No file changes while a notebook is marked, and looking for one that has is slow.
     assert shell.extension_manager

@@ -19,7 +19,7 @@ import numpy as np
 
 from fitmark import answers
 from fitmark.runner import libraries, protocol
-from fitmark.runner.child import failures, habits, rehearsal
+from fitmark.runner.child import failures, habits, plots, rehearsal
 from fitmark.runner.child.channel import Channel, Stream, to_json
 from fitmark.runner.child.paths import JobFiles
 from fitmark.runner.child.shell import Shell
@@ -38,9 +38,10 @@ class Kernel:
         stderr = sys.stderr
         sys.stdout = Stream(self._channel, "stdout")
         sys.stderr = Stream(self._channel, "stderr")
+        self._streams = {"__stdout__": sys.stdout, "__stderr__": sys.stderr}
         try:
             self._shell = Shell.create(self._channel)
-            _prepare_plots()
+            plots.install()
             habits.install(self._shell, self._files, self._channel.note)
         except BaseException:
             sys.stderr = stderr
@@ -108,7 +109,8 @@ class Kernel:
         os.chdir(folder / "work")
         os.environ.update(home_variables(folder / "home"))
         tempfile.tempdir = str(folder / "home")
-        sys.path.insert(0, str(folder / "work"))
+        sys.path[:0] = ["", str(folder / "work")]
+        vars(sys).update(self._streams)
         sys.dont_write_bytecode = True
         self._shell.home_dir = str(folder / "home")
         self._files.begin(folder / "work", files)
@@ -121,15 +123,14 @@ class Kernel:
         if sys.platform != "win32":
             signal.alarm(0)  # It would go off in some other cell.
         done = protocol.Done(request.serial)
-        stops = result.error_before_exec, result.error_in_exec, *shell.failed_imports
+        stops = result.error_before_exec, result.error_in_exec, *shell.shown_errors
         error = next((stop for stop in stops if stop is not None), None)
         if error is None:
             done.value = _test_value(result.result) if request.test else None
             return done
         done.no_space = failures.has_errno(error, errno.ENOSPC, errno.EDQUOT)
         done.failure = failures.failure_of(error, shell.cell_name)
-        if shell.failed_imports:
-            missing = failures.missing_module(shell.failed_imports[0])
+        if missing := next(filter(None, map(failures.missing_module, shell.shown_errors)), None):
             done.failure = msgspec.structs.replace(done.failure, missing_module=missing)
         return done
 
@@ -149,17 +150,6 @@ class Kernel:
         except BaseException:
             pass
         return protocol.Done(request.serial, Failure("exception", "It could not be captured."))
-
-
-def _prepare_plots() -> None:
-    import matplotlib
-    import matplotlib.pyplot as plt
-    from matplotlib.font_manager import fontManager
-
-    # The machine's own fonts cannot be read once confined, and would differ between machines.
-    bundled = matplotlib.get_data_path()
-    fontManager.ttflist = [font for font in fontManager.ttflist if font.fname.startswith(bundled)]
-    plt.switch_backend(os.environ["MPLBACKEND"])
 
 
 def _seed(seed: int) -> None:

@@ -57,7 +57,7 @@ class JobFiles:
         numpy.lib._datasource.open = self._redirected(numpy.lib._datasource.open)
         # Otherwise pandas takes C://Users/... for a cloud store.
         pandas.io.common.is_fsspec_url = lambda url: False
-        urllib.request.urlopen = self._urlopen
+        urllib.request.OpenerDirector.open = self._urlopen  # type: ignore[method-assign, assignment]
         os.chdir = self._staying_inside(os.chdir)
         # The kernel refuses these everywhere, because it cannot tell inside from outside.
         os.chmod = self._skipped_inside(os.chmod)

@@ -4,6 +4,7 @@ import ast
 import codecs
 import copy
 import linecache
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,16 @@ from traitlets.config import Config
 from fitmark.runner import protocol
 from fitmark.runner.child import failures
 from fitmark.runner.child.channel import Channel
+
+_MAYBE_MAGIC = re.compile(
+    r"""
+      ^[ \t]*([%!,;/]|>>>|\.\.\.|In\ \[)      # an escape, or a pasted prompt
+    | =[\s\\]*[%!] | \?                       # `found = !ls`, `len?`
+    | \A\s*^[^\S\n]                            # an indented first line
+    | \A\s*\w+(?![\w.(\[]|\ *=)[^\n]*\s*\Z    # one line, such as `pip install x`
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 class _Publisher(DisplayPublisher):
@@ -63,7 +74,8 @@ class Shell(InteractiveShell):
     testing = False
     python_source = ""
     cell_name = ""
-    failed_imports: list[ImportError]
+    shown_errors: list[BaseException]
+    """Includes those that did not stop the cell: a missing import, or one inside %%capture."""
 
     @classmethod
     def create(cls, channel: Channel) -> "Shell":
@@ -74,19 +86,20 @@ class Shell(InteractiveShell):
             config=config, displayhook_class=_ResultHook, display_pub_class=_Publisher
         )
         shell.channel = channel
-        shell.failed_imports = []
+        shell.shown_errors = []
         shell.db = {}  # %cd writes to it, and the one on disk is out of reach.
         shell.set_hook("show_in_pager", _page)
         return shell
 
     def run_step(self, source: str, *, test: bool) -> ExecutionResult:
-        self.testing, self.cell_name, self.failed_imports = test, "", []
+        self.testing, self.cell_name, self.shown_errors = test, "", []
         try:
             # Silence keeps a test from the history, and from any hook that a student has set.
             return self.run_cell(source, store_history=True, silent=test)
         finally:
             if test:
-                self.last_execution_result, self.python_source = None, ""
+                self.last_execution_result = None
+                self.python_source = self._last_input_line = ""
 
     def run_cell(
         self, raw_cell: str, store_history: bool = False, silent: bool = False, *_: Any, **__: Any
@@ -99,6 +112,8 @@ class Shell(InteractiveShell):
         return result
 
     def transform_cell(self, raw_cell: str) -> str:
+        if not (_MAYBE_MAGIC.search(raw_cell) or self.input_transformers_post):
+            return raw_cell + "\n"  # Finding that out costs IPython more than a short cell does.
         # IPython drops blank lines at the top, which would shift every line number.
         blank = next((n for n, line in enumerate(raw_cell.splitlines()) if line.strip()), 0)
         return "\n" * blank + super().transform_cell(raw_cell)
@@ -130,12 +145,12 @@ class Shell(InteractiveShell):
             error = result and result.error_in_exec
             if not (result and isinstance(error, ImportError) and _only_imports(statement)):
                 return True
-            self.failed_imports.append(error)
             result.error_in_exec = None
         return False
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         if (error := (exc_tuple or sys.exc_info())[1]) is not None:
+            self.shown_errors[20:] = [error]
             self.channel.send(failures.traceback_of(error, show_code=not self.testing))
 
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:

@@ -19,8 +19,10 @@ _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 2
 
 _READ_FILE = FSAccess.READ_FILE | FSAccess.EXECUTE
 # Without links, pipes and devices, a scratch folder is safe for the supervisor to walk.
-_NEVER_MADE = (
-    FSAccess.MAKE_SYM
+# Running an unreadable program would hide a process's open files from the supervisor.
+_NEVER_IN_SCRATCH = (
+    FSAccess.EXECUTE
+    | FSAccess.MAKE_SYM
     | FSAccess.MAKE_FIFO
     | FSAccess.MAKE_SOCK
     | FSAccess.MAKE_CHAR
@@ -45,7 +47,7 @@ class Cage:
         if platform.machine() not in ("x86_64", "aarch64"):
             raise Unconfined(f"fitmark has no system call filter for {platform.machine()}")
         ctypes.set_errno(0)  # The landlock package takes any earlier errno for its own.
-        self._own_access = FSAccess.all() & ~_NEVER_MADE
+        self._own_access = FSAccess.all() & ~_NEVER_IN_SCRATCH
         roots = readable.roots()
         hidden = [*hidden, *readable.copies_of_fitmark(roots)]
         self._roots = [(str(root), _read_access(root)) for root in roots]
@@ -113,6 +115,6 @@ def _drop_capabilities() -> None:
 def _call(function: Callable[..., int], *arguments: object) -> int:
     result = function(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
     if result < 0:
-        cause = os.strerror(ctypes.get_errno())
-        raise Unconfined(f"the system refused a call that confinement needs ({cause})")
+        number = ctypes.get_errno()
+        raise OSError(number, f"a system call that it needs failed ({os.strerror(number)})")
     return result

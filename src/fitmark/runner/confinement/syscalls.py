@@ -5,9 +5,9 @@ Calls are allowed by name and the rest refused, so that one added to Linux later
 
 import errno
 import fcntl
+import mmap
 import os
 import socket
-import tempfile
 import termios
 
 import pyseccomp as seccomp
@@ -63,7 +63,7 @@ _ALLOWED_WITH = {
 
 
 def gate_filter() -> bytes:
-    """Makes the calls in GATED wait for the supervisor's word."""
+    """Makes the calls in GATED wait for the supervisor's word, and refuses some odd arguments."""
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     _add(rules, seccomp.NOTIFY, " ".join(GATED))
     # Before Linux 6.2, Landlock lets a file that may be read be truncated as it is opened.
@@ -71,6 +71,10 @@ def gate_filter() -> bytes:
         for mode in os.O_RDONLY, os.O_ACCMODE:
             truncating = Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
             _add(rules, seccomp.ERRNO(errno.EACCES), name, truncating)
+    # Shared memory stays allocated while any page of it is mapped, unseen by the memory limit.
+    shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
+    large = Arg(1, seccomp.GT, mmap.PAGESIZE), Arg(3, seccomp.MASKED_EQ, shared, shared)
+    _add(rules, seccomp.ERRNO(errno.EPERM), "mmap", *large)
     return _compile(rules)
 
 
@@ -105,7 +109,7 @@ def _add(rules: seccomp.SyscallFilter, action: int, names: str, *conditions: Arg
 
 
 def _compile(rules: seccomp.SyscallFilter) -> bytes:
-    with tempfile.TemporaryFile() as program:
+    with os.fdopen(os.memfd_create("filter"), "r+b") as program:
         rules.export_bpf(program)
         program.seek(0)
         return program.read()

@@ -1,0 +1,37 @@
+"""Inline plots, as Jupyter draws them."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+import matplotlib
+import matplotlib.pyplot as plt
+from IPython.core import pylabtools
+from matplotlib.font_manager import fontManager
+
+_print_figure = pylabtools.print_figure
+
+
+def install() -> None:
+    # The machine's own fonts cannot be read once confined, and would differ between machines.
+    bundled = matplotlib.get_data_path()
+    fontManager.ttflist = [font for font in fontManager.ttflist if font.fname.startswith(bundled)]
+    vars(pylabtools)["print_figure"] = _print_in_one_pass
+    plt.switch_backend(os.environ["MPLBACKEND"])
+    # A backend that opens windows would fail, and any other would show the marker nothing.
+    vars(matplotlib)["use"] = lambda *_, **__: None
+
+
+def _print_in_one_pass(
+    figure: Any, fmt: str = "png", bbox_inches: Any = "tight", **options: Any
+) -> Any:
+    """matplotlib draws a figure an extra time to find its edges. Most can simply be asked."""
+    if fmt == "png" and bbox_inches == "tight" and "dpi" not in options and _is_plain(figure):
+        with suppress(Exception):  # Drawing it will say what is wrong.
+            bbox_inches = figure.get_tightbbox().padded(matplotlib.rcParams["savefig.pad_inches"])
+    return _print_figure(figure, fmt, bbox_inches, **options)
+
+
+def _is_plain(figure: Any) -> bool:
+    flat = all(axes.name == "rectilinear" and not axes.tables for axes in figure.axes)
+    return flat and figure.get_layout_engine() is None
