@@ -30,6 +30,7 @@ TAKEN = [
     "%matplotlib inline\np = fit.predict(new)",
     "%%time\np = fit.predict(new)",
     "p = f'{fit.predict(new)[0]:.2%}'",
+    "try:\n    p = fit.predict(new)[0]\nexcept Exception:\n    p = None",
     "if ready:\n    p = fit.predict(new)",
     "q = fit.predict(new)\np = np.log(q / (1 - q))",
 ]

@@ -244,3 +244,25 @@ def test_a_wrong_baseline_is_charged_once_when_columns_are_read_by_position():
     fit = "d['code'] = d.plan.map({'plus': 0, 'basic': 1, 'saver': 2})\n"
     fit += "mn = smf.mnlogit('code ~ debt', d).fit(disp=0)"
     assert summary(sit(key, fit, "b = mn.params.loc['debt', 0]")) == ["wrong-baseline", FOLLOWS]
+
+
+def test_an_extra_predictor_or_other_rows_are_charged_once():
+    key = key_of(
+        'key.expect("fit", key.logit("y ~ score", data="d"))',
+        'key.expect("eta", key.log_odds("fit", at={"score": 700}))',
+        'key.expect("curve", key.fitted_values("fit"))',
+    )
+    curve, extra = "curve = fit.predict()", LOGIT.replace("score", "score + debt")
+    for eta in (ETA, ETA + " + fit.params.debt * d.debt.mean()"):
+        assert summary(sit(key, extra, eta, curve))[1:] == [FOLLOWS, FOLLOWS]
+    fewer = LOGIT.replace(", d)", ", d.head(500))")
+    assert summary(sit(key, fewer, ETA, curve))[1:] == [FOLLOWS, FOLLOWS]
+    assert sit(key, fewer, ETA, "curve = [fit.predict()[0]] * 500")[2].credit == 0
+
+
+def test_a_table_of_equal_entries_earns_no_follow_through():
+    key = key_of(
+        'key.expect("m", key.confusion_matrix(tn=788, fp=23, fn=108, tp=32))',
+        'key.expect("f1", key.f1("m"))',
+    )
+    assert summary(sit(key, "m = [[7, 7], [7, 7]]", "f1 = 0.5")) == ["wrong", "wrong"]

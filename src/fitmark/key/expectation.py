@@ -53,6 +53,7 @@ class Expectation:
             exact=source.exact,
             opaque=source.opaque,
             labels="answer",
+            printed=source.printed,
             model=source.model,
             earlier=self,
         )

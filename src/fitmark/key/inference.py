@@ -230,7 +230,7 @@ def _slope_se(model: Fit) -> Any:
 def log_odds_se(model: Any, at: At = None, rest: str | None = None) -> Quantity:
     """The standard error of η at a profile."""
     model = reading.model_of(model)
-    row = at_profile(model, at, rest, Fit.row)
+    row = at_profile(model, at, rest)
     row.opaque = True
     return define(
         lambda model, x: np.sqrt(model.variance(x)),

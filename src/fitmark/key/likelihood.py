@@ -189,7 +189,7 @@ def _criterion(full: Any, k: Any, n: Any, penalty: Any, steps: str, *mistakes: M
             lambda ll, value: value + ll,
         ),
         scale="criterion",
-        printed=".4g",
+        printed=".4g" if model and reading.family(model) in ("linear", "ordinal") else None,
         shortcuts=shortcuts.CRITERIA,
         unshown=0,
         ll=ll,

@@ -84,6 +84,11 @@ def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
     )
 
 
+def _by_probit(z: Any, model: Fit) -> Any:
+    """What `predict` gives a student whose fit is a probit."""
+    return special.ndtr(z) if model.link == "probit" else None
+
+
 def _pick(whole: Quantity, category: Any) -> Quantity:
     return whole if category is None else entry(whole, category)
 
@@ -99,8 +104,7 @@ def cumulative_probabilities(
     if cuts.model is not None:
         eta = linear_predictor(cuts, at, rest) if eta is None else eta
         cuts = cutpoints(cuts)
-        # A student whose fit is a probit may have used its link here.
-        link = [lambda z, model: None if model.link != "probit" else special.ndtr(z)]
+        link = [_by_probit]
     eta = as_step(eta)
     z = define(
         lambda cuts, eta: cuts - eta,

@@ -1,6 +1,7 @@
 """The linear predictor η of any model, at one profile."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,28 +9,60 @@ from scipy import special
 
 from fitmark.key import reading
 from fitmark.key.custom import entry, place_of
-from fitmark.key.define import define, extra, slip
+from fitmark.key.define import as_step, define, extra, slip
 from fitmark.key.models import Fit
+from fitmark.key.models.rows import variables_in
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import BadKey, Mistake, Quantity, Several
 from fitmark.key.worked import number, plain, signed_sum
+from fitmark.key.working import Working
 
 At = Mapping[str, Any] | None
 
 
-def at_profile(model: Quantity, at: At, rest: str | None, read: Any) -> Quantity:
-    """`read(fit, at, means)` as a step. Values in `at` may be quantities."""
+@dataclass(frozen=True)
+class _Profile:
+    """Reads a fit at a profile. Values that are quantities arrive as inputs."""
+
+    read: Callable[[Fit, dict[str, Any], bool], Any]
+    at: Mapping[str, Any]
+    means: bool
+    stated: Quantity
+    """The key's own model."""
+
+    def filled(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: values.get(f"at{i}", self.at[name]) for i, name in enumerate(self.at)}
+
+    def unasked(self, model: Fit) -> set[str]:
+        """Predictors that a student added, for which the question gives no value."""
+        asked = Working().value(self.stated).point.design.variables
+        return set(model.design.variables) - set(asked) - set(self.at)
+
+
+def _read(model: Fit, profile: _Profile, **values: Any) -> Any:
+    return profile.read(
+        model, profile.filled(values), profile.means or bool(profile.unasked(model))
+    )
+
+
+def _with_unasked_at_zero(model: Fit, profile: _Profile, **values: Any) -> Any:
+    if not (unasked := profile.unasked(model)):
+        return None
+    kept = [
+        not any(unasked & set(variables_in(factor.code)) for factor in column.factors)
+        for column in model.design.columns
+    ]
+    return _read(model, profile, **values) * kept
+
+
+def at_profile(model: Quantity, at: At, rest: str | None, read: Any = Fit.row) -> Quantity:
+    """`read(fit, at, means)` as a step: by default, the value of each term."""
     if rest not in (None, "means"):
         raise BadKey(f'rest= takes "means", not {rest!r}.')
-    at = dict(at or {})
-    worked_out = {f"at{i}": name for i, name in enumerate(at) if isinstance(at[name], Quantity)}
-
-    def formula(model: Fit, **values: Any) -> Any:
-        profile = at | {name: values[field] for field, name in worked_out.items()}
-        return read(model, profile, rest == "means")
-
-    inputs = {field: at[name] for field, name in worked_out.items()}
-    return define(formula, None, unshown=0, model=model, **inputs)
+    profile = _Profile(read, dict(at or {}), rest == "means", as_step(model.model))
+    inputs = {f"at{i}": x for i, x in enumerate(profile.at.values()) if isinstance(x, Quantity)}
+    also = [_with_unasked_at_zero] if read is Fit.row and model.earlier else []
+    return define(_read, None, also=also, unshown=0, model=model, profile=profile, **inputs)
 
 
 def one_category(whole: Quantity, category: Any, wrong_column: Any = slip) -> Quantity:
@@ -62,7 +95,7 @@ def linear_predictor(
         unshown=0,
         model=model,
         b=b,
-        x=at_profile(model, at, rest, Fit.row),
+        x=at_profile(model, at, rest),
     )
     eta = define(
         lambda products: products.sum(axis=-1),

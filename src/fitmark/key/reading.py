@@ -64,7 +64,3 @@ def figure(
 ) -> Quantity:
     """One of a `Fit`'s statistics."""
     return define(lambda model: model.need(name), steps, *mistakes, model=model, **options)
-
-
-def by_other_link(model: Fit, eta: Any) -> Any:
-    return None if model.link == "logit" else model.mean(eta)

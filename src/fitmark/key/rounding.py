@@ -58,21 +58,21 @@ class Rule:
             return stated
         return np.minimum(digit(x, ANSWER_DIGITS), 10.0**-ANSWER_DECIMALS)
 
-    def in_working(self, span: Span, printed: str | None = None) -> Span:
-        """Widen a step's span by every way of rounding, cutting or copying it."""
+    def in_working(self, span: Span) -> Span:
+        """Widen a step's span by every way of rounding or cutting it."""
         ends = np.array(span, float)
         unit = self.working_unit(ends)
-        units = [unit, unit / 10]
-        if self.from_summary and not self.is_strict:
-            coarsest = digit(ends, SUMMARY_DIGITS) * 1.001
-            for shown in (f".{SUMMARY_DECIMALS}f", printed):
-                if shown:
-                    places = int(shown[1:-1])
-                    copied = 10.0**-places if shown.endswith("f") else digit(ends, places)
-                    units.append(np.where(copied <= coarsest, copied, unit))
         cut = np.trunc(ends / unit + np.sign(ends) * _TIE) * unit
-        low, high = _hull(ends, units)
+        low, high = _hull(ends, [unit, unit / 10, self.copied_unit(ends)])
         return np.minimum(low, cut[0]), np.maximum(high, cut[1])
+
+    def as_printed(self, x: Any, printed: str | None) -> Any:
+        """What a student may copy from `summary()`, which shows x in that format."""
+        if printed is None or not self.from_summary or self.is_strict:
+            return x
+        places = int(printed[1:-1])
+        unit = np.full_like(x, 10.0**-places) if printed.endswith("f") else digit(x, places)
+        return np.where(unit <= digit(x, SUMMARY_DIGITS) * 1.001, round_to(x, unit), x)[()]
 
     def in_answer(self, span: Span) -> Span:
         ends = np.array(span, float)

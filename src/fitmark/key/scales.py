@@ -7,6 +7,7 @@ from scipy import special
 
 from fitmark.key import reading
 from fitmark.key.define import as_step, define, extra, percent, slip
+from fitmark.key.models import Fit
 from fitmark.key.predictor import linear_predictor
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import BadKey, Quantity
@@ -170,14 +171,18 @@ def probability(
             "{given} is the log-odds. Exponentiate it, then divide the odds by 1 + odds.",
             lambda odds: np.log(odds),
         ),
-        # A student whose fit has another link may have used that link here.
-        also=[lambda odds, model: reading.by_other_link(model, np.log(odds))] if link else [],
+        also=[_by_own_link] if link else [],
         scale="probability",
         shortcuts=PREDICTION,
         labels="odds",
         odds=start if scale == "odds" else _odds_of_log_odds(start),
         **link,
     )
+
+
+def _by_own_link(odds: Any, model: Fit) -> Any:
+    """What `predict` gives a student whose fit has another link."""
+    return None if model.link == "logit" else model.mean(np.log(odds))
 
 
 def prediction(model: Any, at: At = None, rest: str | None = None) -> Quantity:

@@ -163,7 +163,7 @@ class Working:
         for name, each in step.inputs.items():
             if not self._is_copied(each):
                 continue
-            for moves in _one_entry_moved(inputs[name], self.span(each, rule)):
+            for moves in _one_entry_moved(inputs[name], self._span_as_input(each, rule)):
                 effects = [_effect(change, inputs | {name: moved}, point) for moved in moves]
                 down.append(np.minimum(np.minimum.reduce(effects), 0))
                 up.append(np.maximum(np.maximum.reduce(effects), 0))
@@ -176,7 +176,14 @@ class Working:
             # Near 0 effects multiply, and their sum could pass below it.
             shrunk = point * np.prod([np.maximum(1 + each / point, 0) for each in down], axis=0)
             low = np.where(low < point / 2, shrunk, low)
-        return rule.in_working((low, high), step.printed)
+        return rule.in_working((low, high))
+
+    def _span_as_input(self, step: Quantity, rule: Rule) -> Span:
+        low, high = self.span(step, rule)
+        if step.printed is None:
+            return low, high
+        copied = [rule.as_printed(end, step.printed) for end in (low, high)]
+        return np.minimum(low, copied[0]), np.maximum(high, copied[1])
 
 
 def _one_entry_moved(point: Any, span: Span) -> Iterator[list[Any]]:

@@ -168,6 +168,8 @@ class Tracer:
         if self._steps > _MOST_STEPS:
             return OWN
         match node:
+            case ast.Constant(value=None) | ast.Attribute(attr="nan"):
+                return Flow(void=True)
             case ast.Name(id=name) if name in scope:
                 return scope[name]
             case ast.Name(id=name) if self._imported.get(name) in self._shortcuts:

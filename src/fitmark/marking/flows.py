@@ -23,6 +23,8 @@ class Flow:
     """It has no parts but those."""
     function: ast.FunctionDef | ast.Lambda | None = None
     fitted: bool = False
+    void: bool = False
+    """None or NaN, which cannot be where a right answer came from."""
 
     def whole(self) -> frozenset[Trail]:
         inside = [part.whole() for part in self.parts.values()]
@@ -51,6 +53,7 @@ def mix(flows: Iterable[Flow]) -> Flow:
 
 
 def one_of(flows: list[Flow]) -> Flow:
+    flows = [flow for flow in flows if not flow.void]
     if flows and all(flow == flows[0] for flow in flows):
         return flows[0]
     return mix(flows) if all(flow.whole() for flow in flows) else OWN

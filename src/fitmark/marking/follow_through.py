@@ -147,7 +147,9 @@ def _degenerate(own: Any, right: Any, excused: bool) -> bool:
         return bool(right.df_model) and not (np.abs(slopes) > 1e-12).any()
     if not isinstance(own, (float, np.ndarray)):
         return False
-    return not np.isfinite(own).all() or not np.any(own) or (_trivial(own) and not excused)
+    if not np.isfinite(own).all() or not np.any(own) or (np.size(own) > 1 and np.ptp(own) == 0):
+        return True
+    return _trivial(own) and not excused
 
 
 def _trivial(numbers: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fitmark.key.expectation import Expectation
+from fitmark.key.models import Fit
 from fitmark.key.working import LONGEST_COPIED, Working
 from fitmark.marking import sentences
 from fitmark.marking.diagnosis import Diagnosis, diagnose
@@ -37,6 +38,11 @@ def judge_numbers(value: Any, expectation: Expectation, history: History) -> Par
                     return replace(part, outcome="follow_through", credit=1.0, message=message)
                 return replace(part, outcome="correct", credit=1.0, message=sentences.CORRECT)
 
+    for basis in () if best else bases:
+        if _on_own_rows(given, expectation, basis):
+            message = sentences.follow_through(basis.slips)
+            return replace(part, outcome="follow_through", credit=1.0, message=message)
+
     diagnosis = diagnose(given, expectation, bases)
     if misread:
         diagnosis = Diagnosis(*sentences.OWN_CODING, misread)
@@ -67,6 +73,19 @@ def _match(given: Given, expectation: Expectation, basis: Basis) -> Match | None
             raise
         return None
     return None if found and is_trivial(found.value.point, basis, expectation.answer) else found
+
+
+def _on_own_rows(given: Given, expectation: Expectation, basis: Basis) -> bool:
+    """A column from a fit to other rows: the shorter of the two is found in the longer."""
+    theirs, wanted = given.numbers, basis.working.value(expectation.answer).point
+    sizes = [each.value.point.n for each in basis.own if isinstance(each.value.point, Fit)]
+    if not (basis.slips and theirs.ndim == np.ndim(wanted) == 1 and theirs.size in sizes):
+        return False
+    few, many = sorted((np.sort(theirs), np.sort(wanted)), key=len)
+    nearest = np.searchsorted(many, few - 1e-4 * np.abs(few))
+    # Each entry uses up one of the others, so one value repeated does not pass.
+    nearest = np.maximum.accumulate(nearest - np.arange(len(few))) + np.arange(len(few))
+    return bool(nearest[-1] < len(many) and np.allclose(many[nearest], few, rtol=2e-4, atol=0))
 
 
 def _partly_right(part: Part, expectation: Expectation, found: Match, basis: Basis) -> Part:

@@ -66,6 +66,9 @@ def match(given: Given, expectation: Expectation, working: Working) -> Match | N
             if answer.any_order and not each.by_label and numbers.size <= LONGEST_COPIED:
                 numbers = _best_order(numbers, span)
             hits = (span[0] <= numbers) & (numbers <= span[1])
+            if answer.printed and expectation.within is None:
+                copy = expectation.rule.as_printed(wanted.point, answer.printed)
+                hits = hits | (np.abs(numbers - copy) <= _SAME * np.abs(copy))
             if answer.scale == "p-value":
                 entries = zip(*(np.ravel(x).tolist() for x in (numbers, *span)), strict=True)
                 coarse = [_as_p_value(p, low, high, expectation) for p, low, high in entries]
