@@ -83,7 +83,8 @@ def diagnose(given: Given, expectation: Expectation, bases: list[Basis]) -> Diag
     for rank in (LISTED, EXTRA, ON_THE_WAY):
         found = list(_mistakes(given, expectation, bases, rank)) + too_far * (rank != ON_THE_WAY)
         if found:
-            return found[0] if len({each.name for each in found}) == 1 else None
+            alone = len({each.name for each in found}) == 1
+            return found[0] if alone and not (too_far and _is_one_digit(given)) else None
     return next(_rounded_too_early(given, expectation, bases), None)
 
 
@@ -131,6 +132,15 @@ def _typed_unit(numbers: Any) -> Any:
     return np.minimum(10.0 ** np.reshape(places, np.shape(numbers)), 1)
 
 
+def _is_one_digit(given: Given) -> bool:
+    """Such as 0.5, which is as likely a guess as a rounding."""
+    return (
+        given.number is not None
+        and abs(given.number) < 1
+        and round(given.number, 1) == given.number
+    )
+
+
 def _candidates(given: Given, expectation: Expectation, basis: Basis) -> Iterator[Any]:
     answer = expectation.answer
     if not answer.exact and expectation.within is None and given.numbers.size <= LONGEST_COPIED:
@@ -146,8 +156,7 @@ def _rounded_too_far(
         point = basis.working.value(expectation.answer).point
         for numbers in _candidates(given, expectation, basis):
             unit = np.where(numbers == 0, _typed_unit(numbers).max(), _typed_unit(numbers))
-            # One bare digit, such as 1 or 0.5, is as likely a guess as a rounding.
-            meant = np.any(np.abs(numbers) >= 9.99 * unit) or np.all(np.abs(numbers) < 0.1)
+            meant = np.any(unit < 1) or np.any(np.abs(numbers) >= 10)
             if meant and np.all(np.abs(numbers - point) <= unit * 0.5001):
                 yield Diagnosis(*sentences.ROUNDED_TOO_FAR, basis)
                 return
