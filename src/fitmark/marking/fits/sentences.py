@@ -175,7 +175,7 @@ _MISTAKES = {
     ),
     "wrong-offset": (
         "Another offset",
-        "Your model has an offset that the question does not ask for. Check what you passed as "
+        "Your offset is not one that the question asks for. Check what you passed as "
         "`exposure=` or `offset=`.",
     ),
     "no-intercept": (

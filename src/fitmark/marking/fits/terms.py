@@ -1,19 +1,23 @@
 """Says how a student's family, terms and offset differ from the key's."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from fitmark.answers import Estimator, Fitted
-from fitmark.answers.moments import MEAN, SD
+from fitmark.answers.moments import MEAN, SD, SKEW
+from fitmark.key.models import ModelError
 from fitmark.key.models.design import Column, Factor
 from fitmark.key.models.names import friendly, split_level
-from fitmark.key.models.rows import variables_in
+from fitmark.key.models.rows import code_for, variables_in
 from fitmark.key.models.setup import Setup
 from fitmark.marking.fits.sentences import Finding, quoted
 from fitmark.marking.fits.view import View, close
 
+# No table has this column, so whatever needs the offset's values is unavailable.
+_UNTRACED = Column((Factor("_untraced_offset"),))
 _FAMILY_MISTAKES = {
     ("binomial", "linear"): "logit-for-linear",
     ("poisson", "negative_binomial"): "poisson-for-negative-binomial",
@@ -121,7 +125,7 @@ def read_offset(
         added = (used - set(view.setup.design.variables)) & set(view.offset_variables)
         return [Finding("exposure-as-predictor" if added else "no-offset")], constant
     if wanted is None:
-        return ([], constant) if shape[SD] == 0 else ([Finding("wrong-offset")], None)
+        return ([], constant) if shape[SD] == 0 else _another_offset(view, shape)
     if not same_rows:
         return [], wanted
     # An exposure in other units, such as thousands, only moves the intercept.
@@ -131,7 +135,23 @@ def read_offset(
     code, values = wanted.factors[0].code, view.problem.offset
     if values.min() <= 0 and not np.isfinite(shape).all():
         return [Finding("exposure-logged-twice")], None
-    for mistake, function in (("exposure-logged-twice", np.log), ("offset-not-logged", np.exp)):
-        if close(shape, view.shape_of(function(values)), 10):
-            return [Finding(mistake)], Column((Factor(f"np.{function.__name__}({code})"),))
-    return [Finding("wrong-offset")], None
+    if close(shape, view.shape_of(np.log(values)), 10):
+        return [Finding("exposure-logged-twice")], Column((Factor(f"np.log({code})"),))
+    # In any units: a raw exposure overflows, so students divide it by a thousand.
+    raw = view.shape_of(np.exp(values))
+    if close(shape[SKEW:], raw[SKEW:], 10):
+        scale = shape[SD] / raw[SD]
+        code = f"I({float(scale)!r} * np.exp({code}))"
+        return [Finding("offset-not-logged")], Column((Factor(code),))
+    return _another_offset(view, shape)
+
+
+def _another_offset(view: View, shape: np.ndarray) -> tuple[list[Finding], Column]:
+    """A column of the data or its log. Failing that, the estimates can still be carried forward."""
+    for name in view.setup.rows.table:
+        for code in (f"np.log({code_for(str(name))})", code_for(str(name))):
+            column = Column((Factor(code),))
+            with suppress(ModelError, TypeError):
+                if close(shape, view.candidate(column).shape, 10):
+                    return [Finding("wrong-offset")], column
+    return [Finding("wrong-offset")], _UNTRACED
