@@ -150,7 +150,7 @@ def edit_source(course, old, new):
 def filled(course, answers, notebook=NAME):
     content = json.loads((course.release(NAME) / f"{notebook}.ipynb").read_text())
     for cell in content["cells"]:
-        cell["source"] = answers.get(cell["id"], "".join(cell["source"]))
+        cell["source"] = answers.get(cell.get("id"), "".join(cell["source"]))
     return content
 
 

@@ -49,6 +49,8 @@ def test_a_mark_and_a_comment_survive_a_regrade_into_feedback(course, regrade, j
     hand_in(course, "button")
 
     page.set_default_timeout(120_000)
+    page.goto(jupyter("lab"))
+    page.get_by_role("menuitem", name="Nbgrader").wait_for()
     page.goto(jupyter(f"formgrader/manage_submissions/{NAME}"))
     page.locator("tr", has_text="button").locator(".autograde a").click()
     page.get_by_text("Successfully autograded").wait_for()

@@ -19,17 +19,33 @@ def inputs_of(course: Course, assignment: Assignment, student: str) -> dict[str,
 
 def outdated(
     course: Course, assignment: Assignment, records: Mapping[str, Record], students: Iterable[str]
+) -> list[str]:
+    """The students whose marks do not come from today's submission and source."""
+    return [
+        student
+        for student in students
+        if not is_current(records.get(student), inputs_of(course, assignment, student))
+    ]
+
+
+def is_current(record: Record | None, inputs: dict[str, str]) -> bool:
+    # Marks from another version of fitmark still stand, until the instructor grades again.
+    either = {"fitmark": ""}
+    return record is not None and record.inputs | either == inputs | either
+
+
+def to_grade(
+    course: Course, assignment: Assignment, records: Mapping[str, Record], force: bool
 ) -> dict[str, dict[str, str]]:
-    """The students whose marks do not come from today's inputs, with those inputs."""
+    """The students for whom grading could change anything, with today's inputs."""
     found = {}
-    for student in students:
+    for student in course.students_with_work(assignment.name):
         inputs, record = inputs_of(course, assignment, student), records.get(student)
-        if record is None or record.inputs != inputs or has_gained_a_package(record):
+        folder = course.autograded(student, assignment.name)
+        shown = all((folder / f"{each.name}.ipynb").exists() for each in assignment.notebooks)
+        same = record and record.inputs == inputs and not has_gained_a_package(record)
+        if force or not (record and same and (shown or record.failed)):
             found[student] = inputs
-        elif not record.failed:
-            folder = course.autograded(student, assignment.name)
-            if not all((folder / f"{each.name}.ipynb").exists() for each in assignment.notebooks):
-                found[student] = inputs
     return found
 
 

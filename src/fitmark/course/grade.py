@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 from fitmark.course.assignment import Assignment, load_assignment
 from fitmark.course.feedback import Move, settle
 from fitmark.course.folder import Course
-from fitmark.course.freshness import inputs_of, outdated
+from fitmark.course.freshness import to_grade
 from fitmark.course.gradebook import back_up, open_gradebook
 from fitmark.course.lock import locked
 from fitmark.course.records import Record, read_records
@@ -37,11 +37,7 @@ def grade(
         assignment = load_for_grading(course, name)
         graded = Graded(news=register(course, gradebook, assignment))
         records = read_records(gradebook, name)
-        students = course.students_with_work(name)
-        if force:
-            inputs = {student: inputs_of(course, assignment, student) for student in students}
-        else:
-            inputs = outdated(course, assignment, records, students)
+        inputs = to_grade(course, assignment, records, force)
         if inputs:
             if force or any(_is_new(records.get(s), each) for s, each in inputs.items()):
                 runner.warm_up()

@@ -14,7 +14,7 @@ from nbconvert.exporters import Exporter
 from fitmark.course import scores
 from fitmark.course.feedback import store_penalty
 from fitmark.course.folder import Course, student_of
-from fitmark.course.freshness import inputs_of
+from fitmark.course.freshness import inputs_of, is_current
 from fitmark.course.grade import load_for_grading, record_all
 from fitmark.course.gradebook import open_gradebook
 from fitmark.course.grader import Grader
@@ -124,7 +124,7 @@ class FeedbackExporter(_Bridge):
             records = read_records(gradebook, assignment, student)
             (result,) = read_results(course, gradebook, assignment, records, only=student)
         inputs = inputs_of(course, pages.assignment, student)
-        if student not in records or records[student].inputs != inputs:
+        if not is_current(records.get(student), inputs):
             raise FitmarkError(f"Grade {student}'s {assignment} again first: something changed.")
         by_name = {each.name: each for each in pages.assignment.notebooks}
         return pages.render(result, by_name[notebook])

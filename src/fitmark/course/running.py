@@ -31,9 +31,9 @@ class Runner:
     @cached_property
     def _started(self) -> LocalRunner | ClusterRunner:
         trusted = self.trusted or self.course.settings.trust_submissions
-        if self.scheduler:
-            return ClusterRunner(self.scheduler, trusted=trusted)
         hidden = [self.course.root, self.course.exchange_root]
+        if self.scheduler:
+            return ClusterRunner(self.scheduler, hidden=hidden, trusted=trusted)
         return LocalRunner(jobs=self.jobs, hidden=hidden, trusted=trusted)
 
     def warm_up(self) -> None:

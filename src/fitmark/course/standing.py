@@ -16,6 +16,7 @@ from fitmark.course.freshness import outdated
 from fitmark.course.gradebook import open_gradebook
 from fitmark.course.records import Record, question_key, read_records
 from fitmark.errors import FitmarkError, WrongCall
+from fitmark.lms import memory
 from fitmark.results import Note, QuestionResult, StudentResult
 from fitmark.verdicts import Outcome
 
@@ -31,7 +32,7 @@ def needing_grading(course: Course, assignment: str) -> list[str]:
         return []
     with open_gradebook(course) as gradebook:
         records = read_records(gradebook, assignment)
-    return list(outdated(course, load_assignment(course, assignment), records, students))
+    return outdated(course, load_assignment(course, assignment), records, students)
 
 
 def require_current(course: Course, assignment: str) -> None:
@@ -56,11 +57,16 @@ def read_results(
     total = sql.select(api.Assignment.max_score).where(api.Assignment.name == assignment)
     max_score = float(gradebook.db.execute(total).scalar() or 0)
     with_work = set(course.students_with_work(assignment))
+    # Work that `import --assign` took from the wrong student is no longer theirs.
+    path = memory.assignment_path(course.state, assignment)
+    withdrawn = memory.load(path, memory.AssignmentRecord).withdrawn - with_work
     results = []
     for student in [only] if only else sorted(names.keys() | records.keys() | with_work):
         result = StudentResult(student, "missing", None, max_score, name=names.get(student, ""))
         record = records.get(student)
-        if record is None and (student in with_work or student in notebooks):
+        if student in withdrawn:
+            record = None
+        elif record is None and (student in with_work or student in notebooks):
             note = Note(f"Not graded yet. Run `fitmark grade {assignment}`.", private=True)
             result = replace(result, status="failed", notes=(note,))
         elif record and record.failed:

@@ -32,7 +32,6 @@ def export_grades(
     report = Report()
     record_path = memory.assignment_path(course.state, assignment)
     record = memory.load(record_path, memory.AssignmentRecord)
-    results = without_withdrawn(course, assignment, results)
     if to == "csv":
         write_atomically(out, class_csv(results, course.settings.zone))
         report.summary = f"Wrote {count(len(results), 'student')} to {out}."
@@ -61,20 +60,6 @@ def export_grades(
     if feedback:
         _feedback(course, assignment, results, to, record, feedback, report)
     return report
-
-
-def without_withdrawn(
-    course: Course, assignment: str, results: Sequence[StudentResult]
-) -> list[StudentResult]:
-    """The gradebook keeps marks whose folder is gone, even those of work that was reassigned."""
-    path = memory.assignment_path(course.state, assignment)
-    withdrawn = memory.load(path, memory.AssignmentRecord).withdrawn
-    return [
-        StudentResult(each.student, "missing", None, each.max_score, each.name)
-        if each.student in withdrawn and not course.submitted(each.student, assignment).exists()
-        else each
-        for each in results
-    ]
 
 
 def _roster(to: str, path: Path | None, record: memory.AssignmentRecord) -> Roster | None:

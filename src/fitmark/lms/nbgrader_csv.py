@@ -9,7 +9,6 @@ from fitmark.course.folder import Course
 from fitmark.course.standing import class_results, needing_grading
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
-from fitmark.lms.exporting import without_withdrawn
 from fitmark.lms.plain_csv import for_a_spreadsheet
 from fitmark.lms.tables import inert_csv
 from fitmark.results import StudentResult
@@ -48,7 +47,7 @@ class ExportPlugin(plugins.ExportPlugin):
             self.log.warning(
                 "%s: left blank until they are graded again: %s", assignment, ", ".join(behind)
             )
-        results = without_withdrawn(course, assignment, class_results(course, assignment))
+        results = class_results(course, assignment)
         return {each.student: each for each in results if each.final and each.student not in behind}
 
 
