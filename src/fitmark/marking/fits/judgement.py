@@ -26,6 +26,8 @@ class Judgement:
     It has their units, reference levels and baseline. For categories in the wrong order it has
     the key's labels on their positions.
     """
+    on_own_rows: Fit | None = None
+    """`own`, on the rows that they kept, when they dropped some and those can be made out."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from fitmark.key.models.worked import call, model_name
 from fitmark.marking.fits.estimators import compare_estimator
 from fitmark.marking.fits.fitted import compare_fitted
 from fitmark.marking.fits.judgement import Judgement
+from fitmark.marking.fits.kept_rows import kept_rows
 from fitmark.marking.fits.own import restate
 from fitmark.marking.fits.sentences import (
     NOT_A_MODEL,
@@ -45,7 +46,13 @@ def judge(reference: Reference, answer: Value) -> Judgement:
     }
     message = " ".join(sentence(finding, **words) for finding in findings)
     mistake = findings[0].mistake
-    return Judgement(False, _describe(answer), message, mistake, TITLES[mistake], own, as_written)
+    on_own_rows = None
+    if own and written and isinstance(answer, Fitted):
+        rows = kept_rows(setup, answer, written)
+        on_own_rows = replace(own, design=replace(own.design, rows=rows)) if rows else None
+    return Judgement(
+        False, _describe(answer), message, mistake, TITLES[mistake], own, as_written, on_own_rows
+    )
 
 
 def _compare(reference: Reference, answer: Value) -> tuple[list[Finding] | None, Fit | None]:
