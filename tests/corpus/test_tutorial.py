@@ -1,0 +1,80 @@
+"""Follows docs/tutorial.md, using the page's own commands and cells."""
+
+import json
+import re
+import subprocess
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from tests.course.builder import KERNEL, REPO, command, environment
+
+PAGE = (REPO / "docs" / "tutorial.md").read_text(encoding="utf-8")
+CELL = (
+    r"\*\*(\w+) cell\*\*(?:, Type \*(.+)\*, ID `(.+)`(?:, Points (\d))?)?"
+    r"\n\n```\w+\n((?s:.*?))\n```"
+)
+TYPES = {
+    "Read-only": {"locked": True},
+    "Autograded answer": {"solution": True},
+    "Autograded tests": {"grade": True, "locked": True},
+}
+SET_UP, VERIFY, RELEASE = re.findall(r"```sh\n(.*?)\n```", PAGE, re.S)
+IN_KERNEL, FAILURE, SUCCESS = re.findall(r"```text\n(.*?)\n```", PAGE, re.S)
+
+
+def cells(fixed):
+    for kind, cell_type, name, points, source in re.findall(CELL, PAGE):
+        source = re.sub(r"\b7\b", "12", source) if fixed else source
+        cell = new_markdown_cell(source) if kind == "Markdown" else new_code_cell(source)
+        if cell_type:
+            flags = {"grade": False, "solution": False, "locked": False} | TYPES[cell_type]
+            flags |= {"points": int(points)} if points else {}
+            cell.metadata.nbgrader = flags | {"grade_id": name, "schema_version": 3}
+        yield cell
+
+
+def save(course, fixed):
+    notebook = new_notebook(cells=list(cells(fixed)), metadata=KERNEL)
+    nbformat.write(notebook, course / "source" / "wine" / "wine.ipynb")
+
+
+def shows(quoted, output):
+    return " ".join(quoted.split()) in " ".join(output.split())
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tutorial")
+    subprocess.run(["sh", "-ec", SET_UP], cwd=folder, env=environment(folder / "home"), check=True)
+    return folder / "my-course"
+
+
+def test_the_kernel_and_verify_show_the_fault_as_the_page_says(course):
+    save(course, fixed=False)
+    run = ["nbconvert", "--execute", "--inplace", "source/wine/wine.ipynb"]
+    command(course, *run)
+    last = nbformat.read(course / run[-1], 4).cells[-1]
+    assert shows(IN_KERNEL, "".join(output.text for output in last.outputs))
+    failed = command(course, *VERIFY.split(), expect=1)
+    assert shows(FAILURE, failed.stdout + failed.stderr)
+
+
+def test_the_fixed_question_is_released_and_charges_a_probit_once(course):
+    save(course, fixed=True)
+    assert shows(SUCCESS, command(course, *RELEASE.split()).stdout)
+
+    handed_out = course / "release" / "wine" / "wine.ipynb"
+    assert "key.expect" not in handed_out.read_text()
+    notebook = nbformat.read(handed_out, 4)
+    for cell, solved in zip(notebook.cells, cells(fixed=True), strict=True):
+        if "BEGIN SOLUTION" in solved.source:
+            cell.source = solved.source.replace("smf.logit", "smf.probit")
+    folder = course / "submitted" / "s1" / "wine"
+    folder.mkdir(parents=True)
+    nbformat.write(notebook, folder / "wine.ipynb")
+    command(course, "fitmark", "grade", "wine")
+    (result,) = json.loads(command(course, "fitmark", "results", "wine", "--json").stdout)
+    outcomes = [question["outcome"] for question in result["questions"]]
+    assert outcomes == ["mistake", "follow_through", "follow_through"]
