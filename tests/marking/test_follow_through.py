@@ -266,3 +266,13 @@ def test_a_table_of_equal_entries_earns_no_follow_through():
         'key.expect("f1", key.f1("m"))',
     )
     assert summary(sit(key, "m = [[7, 7], [7, 7]]", "f1 = 0.5")) == ["wrong", "wrong"]
+
+
+@pytest.mark.parametrize("reported", ["[['score']]", "[1:]"])
+def test_a_term_that_only_the_student_has_is_optional(reported):
+    key = key_of(
+        'key.expect("fit", key.logit("y ~ score", data="d"))',
+        'key.expect("ratios", key.odds_ratios("fit"))',
+    )
+    cells = LOGIT.replace("score", "score + debt + years"), f"ratios = np.exp(fit.params{reported})"
+    assert sit(key, *cells)[1].credit == 1

@@ -171,6 +171,7 @@ def test_a_partly_right_vector_still_names_its_mistake():
     found = verdict(cuts, [2.2033, 0.7398])
     assert (found.outcome, found.credit, found.mistake) == ("partial", 0.5, "log-gap-for-cutpoint")
     assert verdict(cuts, [2.2033, 0.7398], "partial=False").outcome == "mistake"
+    assert type(found.credit) is type(found.parts[0].credit) is float
     assert verdict(cuts, [2.2035, 4.2990]).credit == 1
     assert verdict(SHARES, [0.2, 0.9, 0.5]).parts[0].message == (
         "2 of the 3 entries are right. Check mid."

@@ -11,6 +11,7 @@ from fitmark.key.define import as_step, define, extra, slip
 from fitmark.key.models import Fit
 from fitmark.key.step import Quantity, Several
 from fitmark.key.worked import number
+from fitmark.key.working import Working
 
 _SEPARATE = (
     "This comes from a binary logit of that category against the baseline. The multinomial "
@@ -100,34 +101,48 @@ def coefficients(
     """A vector, or for a multinomial model a table of terms by equations."""
     model = reading.model_of(model)
 
-    def places(model: Fit) -> list[int]:
-        every = [term for term in model.terms if intercept or term != "Intercept"]
+    stated = as_step(model.model)
+
+    def places(model: Fit, among: Sequence[str]) -> list[int]:
+        every = [term for term in among if intercept or term != "Intercept"]
         return [model.design.position(term) for term in terms or every]
 
-    def pick(model: Fit, b: Any) -> Any:
-        return b[:, places(model)].T if model.equations else b[0, places(model)]
+    def without_added(model: Fit) -> list[int] | None:
+        """A student need not report a term that only their own fit has."""
+        asked = Working().value(stated).point.terms
+        return places(model, asked) if set(asked) < set(model.terms) else None
 
-    def labels(model: Fit) -> Any:
-        names = [model.terms[place] for place in places(model)]
+    def pick(model: Fit, places: list[int], b: Any) -> Any:
+        return b[:, places].T if model.equations else b[0, places]
+
+    def labels(model: Fit, places: list[int]) -> Any:
+        names = [model.terms[place] for place in places]
         return [names, model.equations] if model.equations else names
 
     return define(
-        lambda model: pick(model, model.coefficients),
+        lambda model, places: pick(model, places, model.coefficients),
         "The coefficients are {value}.",
         RATIO_FOR_COEFFICIENT,
         SIGN,
         extra(
             "separate-binary-logits",
             _SEPARATE,
-            lambda model: _separately(model, lambda b: pick(model, b)),
+            lambda model, places: _separately(model, lambda b: pick(model, places, b)),
         ),
         scale="coefficient",
         labels=labels,
-        noise=lambda model: (
-            0 if model.equations else reading.optimiser_noise(model, 1e-4)[places(model)]
+        noise=lambda model, places: (
+            0 if model.equations else reading.optimiser_noise(model, 1e-4)[places]
         ),
         any_order=terms is None,
         model=model,
+        places=define(
+            lambda model: places(model, model.terms),
+            None,
+            opaque=True,
+            also=[without_added] if terms is None else [],
+            model=model,
+        ),
     )
 
 

@@ -25,6 +25,8 @@ def judge_model(value: Any, expectation: Expectation, history: History) -> Part:
         found = replace(found, own=replace(found.own, **by_group))
     if found.own:
         history.record(Own(expectation, Value(found.own), found.accepted))
+    if found.on_own_rows:
+        history.record(Own(expectation, Value(found.on_own_rows), False))
     if found.as_written:
         written = Value(found.as_written)
         history.record(Own(expectation, written, found.accepted, misread=found.accepted))

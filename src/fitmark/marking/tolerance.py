@@ -49,7 +49,7 @@ class Match:
 
     @property
     def share(self) -> float:
-        return np.count_nonzero(self.hits) / self.hits.size
+        return int(np.count_nonzero(self.hits)) / self.hits.size
 
 
 def match(given: Given, expectation: Expectation, working: Working) -> Match | None:
