@@ -25,4 +25,5 @@ def errors(definitions, cases, table):
 
 
 def too_far(found):
+    print(f"{len(found)} cases, largest relative error {max(found.values()):.0e}")
     return {quantity: error for quantity, error in found.items() if not error <= TOLERANCE}

@@ -1,13 +1,16 @@
 """Follows docs/tutorial.md, using the page's own commands and cells."""
 
+import contextlib
 import json
 import re
 import subprocess
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from fitmark.cli import main
 from tests.course.builder import KERNEL, REPO, command, environment
 
 PAGE = (REPO / "docs" / "tutorial.md").read_text(encoding="utf-8")
@@ -40,6 +43,13 @@ def save(course, fixed):
     nbformat.write(notebook, course / "source" / "wine" / "wine.ipynb")
 
 
+def run(course, line, status=0):
+    with contextlib.chdir(course):
+        done = CliRunner().invoke(main, line.removeprefix("fitmark "), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done.stdout
+
+
 def shows(quoted, output):
     return " ".join(quoted.split()) in " ".join(output.split())
 
@@ -53,17 +63,16 @@ def course(tmp_path_factory):
 
 def test_the_kernel_and_verify_show_the_fault_as_the_page_says(course):
     save(course, fixed=False)
-    run = ["nbconvert", "--execute", "--inplace", "source/wine/wine.ipynb"]
-    command(course, *run)
-    last = nbformat.read(course / run[-1], 4).cells[-1]
+    path = course / "source" / "wine" / "wine.ipynb"
+    command(course, "nbconvert", "--execute", "--inplace", path)
+    last = nbformat.read(path, 4).cells[-1]
     assert shows(IN_KERNEL, "".join(output.text for output in last.outputs))
-    failed = command(course, *VERIFY.split(), expect=1)
-    assert shows(FAILURE, failed.stdout + failed.stderr)
+    assert shows(FAILURE, run(course, VERIFY, status=1))
 
 
 def test_the_fixed_question_is_released_and_charges_a_probit_once(course):
     save(course, fixed=True)
-    assert shows(SUCCESS, command(course, *RELEASE.split()).stdout)
+    assert shows(SUCCESS, run(course, RELEASE))
 
     handed_out = course / "release" / "wine" / "wine.ipynb"
     assert "key.expect" not in handed_out.read_text()
@@ -74,7 +83,7 @@ def test_the_fixed_question_is_released_and_charges_a_probit_once(course):
     folder = course / "submitted" / "s1" / "wine"
     folder.mkdir(parents=True)
     nbformat.write(notebook, folder / "wine.ipynb")
-    command(course, "fitmark", "grade", "wine")
-    (result,) = json.loads(command(course, "fitmark", "results", "wine", "--json").stdout)
+    run(course, "fitmark grade wine")
+    (result,) = json.loads(run(course, "fitmark results wine --json"))
     outcomes = [question["outcome"] for question in result["questions"]]
     assert outcomes == ["mistake", "follow_through", "follow_through"]
