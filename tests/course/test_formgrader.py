@@ -56,7 +56,7 @@ def test_a_mark_and_a_comment_survive_a_regrade_into_feedback(course, regrade, j
     page.get_by_text("Successfully autograded").wait_for()
     page.goto(jupyter(f"formgrader/gradebook/{NAME}/{NAME}"))
     page.locator("tr", has_text="repaired").locator("a", has_text="Submission #").click()
-    page.wait_for_function("window.grades && window.grades.loaded && window.comments.loaded")
+    page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
     assert "The odds go up." in page.inner_text("#notebook")
     for field, value in (("input#words", "2.5"), ("textarea#words-comment", "By how much?")):
         with page.expect_response(lambda response: response.request.method == "PUT"):

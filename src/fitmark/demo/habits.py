@@ -44,9 +44,15 @@ def fits_a_probit(sitting: Sitting, luck: Random) -> None:
 
 
 def slips_early(sitting: Sitting, luck: Random) -> None:
-    chains = filter(sitting.is_used_later, sitting.answers("number"))
-    for answer in [each for each in chains if each.landing.mistakes][:1]:
-        _make_mistake(sitting, answer, luck)
+    """Gets one step of a hand calculation wrong, and carries on correctly from there."""
+    keys = "\n".join(question.hidden for question in sitting.notebook.questions)
+    for answer in sitting.answers("number"):
+        is_a_step = keys.count(f'"{answer.landing.variable}"') > 1
+        # Later steps would have nothing to work on after a "probability" of 24.
+        harmless = "percent-for-proportion" not in answer.landing.mistakes
+        if is_a_step and harmless and answer.landing.mistakes and _has_own_line(sitting, answer):
+            _make_mistake(sitting, answer, luck)
+            return
 
 
 def makes_mistakes(sitting: Sitting, luck: Random) -> None:
@@ -66,10 +72,12 @@ def leaves_it_blank(sitting: Sitting, luck: Random) -> None:
 
 
 def mistypes_a_name(sitting: Sitting, luck: Random) -> None:
-    for answer in [each for each in sitting.answers("number") if not sitting.is_used_later(each)][
-        :1
-    ]:
-        sitting.assign(answer, "np.rund({}, 4)")
+    # The last in its cell, so that the failure takes no other answer with it.
+    last = {answer.cell: answer for answer in sitting.answers("number", "numbers", "model")}
+    for answer in last.values():
+        if _has_own_line(sitting, answer) and not sitting.is_used_later(answer):
+            sitting.assign(answer, "np.rund({}, 4)")
+            return
 
 
 def _make_mistake(sitting: Sitting, answer: Answer, luck: Random) -> None:
@@ -90,3 +98,7 @@ def _hardness(answer: Answer) -> float:
 
 def _is_alone(sitting: Sitting, answer: Answer) -> bool:
     return len(re.findall(rf"\b{answer.landing.variable}\b", sitting.sources[answer.cell])) == 1
+
+
+def _has_own_line(sitting: Sitting, answer: Answer) -> bool:
+    return bool(re.search(rf"(?m)^{answer.landing.variable} = ", sitting.sources[answer.cell]))
