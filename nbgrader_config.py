@@ -7,7 +7,7 @@ c.CourseDirectory.course_id = "regression"
 # c.Exchange.root = "/srv/nbgrader/exchange"
 
 # The gradebook is gradebook.db unless you name a server.
-# c.CourseDirectory.db_url = "postgresql://user@host/database"
+# c.CourseDirectory.db_url = "postgresql+psycopg2://user@host/database"
 
 # nbgrader's own commands and the formgrader's buttons run fitmark's code.
 c.GenerateAssignment.exporter_class = "fitmark.course.plugins.ReleaseExporter"
