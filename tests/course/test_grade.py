@@ -1,6 +1,7 @@
 """From submitted/ to marks, for keys and plain tests alike."""
 
 import json
+import os
 import random
 import zipfile
 
@@ -144,6 +145,16 @@ def test_what_cannot_be_graded_is_never_a_zero(course, regrade):
         "fine": ("graded", FULL),
     }
     assert "quiz.pdf" in page_of(course, "pdf")
+
+
+def test_strange_text_from_one_student_does_not_stop_the_batch(course, regrade):
+    hand_in(course, "surrogate", RIGHT | {"p-answer": "p = '\\ud800'; print(p)"})
+    hand_in(course, "module", RIGHT | {"p-answer": "raise ModuleNotFoundError(name='__main__')"})
+    hand_in(course, "huge", RIGHT | {"p-answer": "p = 10**400"})
+    hand_in(course, "file-name", file=os.fsdecode(b"\xe9t\xe9.ipynb"))
+    (hand_in(course, "side-file") / os.fsdecode(b"caf\xe9.txt")).write_text("notes")
+    regrade(course)
+    assert [result.score for result in regrade(course).results] == [9, 7, 7, 9, 7]
 
 
 def test_a_fault_of_ours_fails_one_student_until_the_next_run(course, regrade, monkeypatch):

@@ -1,6 +1,8 @@
 """The `fitmark` command. Commands import what they need when they run, so --help is instant."""
 
+import gc
 import os
+import sys
 from typing import Any
 
 import click
@@ -56,6 +58,15 @@ def main() -> None:
 
     Exit status: 0 all done, 1 something needs you, 2 a wrong call.
     """
+    _tune_this_process()
+
+
+def _tune_this_process() -> None:
+    # jsonschema would spend over a second building a parser for IRIs, which no notebook schema
+    # uses. It does without when this optional module cannot be imported.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Nearly all that imports create is kept, so frequent collections only waste time.
+    gc.set_threshold(50_000)
     # Small fits gain nothing from threads, and the cores are wanted for students' notebooks.
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, "1")

@@ -113,7 +113,7 @@ class Assignment:
             "questions": digest([(cell["id"], cell["source"]) for cell in cells]),
             "key": digest([(q.notebook, q.id, q.kind) for q in self.questions], schemes),
             "points": digest([question.points for question in self.questions]),
-            "data": digest(self.working_files),
+            "data": digest(self.side_files, self.pool),
             "limits": digest(self.limits),
             "fitmark": code_digest("answers", "course", "key", "marking", "runner", "submissions"),
         }

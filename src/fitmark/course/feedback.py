@@ -73,7 +73,7 @@ def settle(
         pages.write(result)
         progress("Writing feedback", done, len(behind))
     notebooks = scores.read_notebooks(gradebook, assignment.name)
-    moves = []
+    moves: list[Move] = []
     for student, (result, now) in behind.items():
         store_penalty(gradebook, result, notebooks[student])
         write_reported(gradebook, assignment.name, student, now)

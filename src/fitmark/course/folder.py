@@ -1,6 +1,5 @@
 """Where a course keeps its files."""
 
-import logging
 import os
 import re
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
+from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
 from traitlets.config import Config, PyFileConfigLoader
@@ -39,11 +39,14 @@ class Course:
                 f"{root} is not a course: it has no nbgrader_config.py. "
                 "Go to your course folder, or make one with `fitmark init DIR`."
             )
-        loader = PyFileConfigLoader("nbgrader_config.py", str(root), log=logging.getLogger())
-        try:
-            config = loader.load_config()
-        except Exception as error:
-            raise FitmarkError(f"Fix nbgrader_config.py, which failed with: {error!r}") from error
+        config = Config()
+        # As nbgrader does: a hub often names its exchange once, for the whole machine.
+        for folder in [*reversed(jupyter_config_path()), root]:
+            if (path := Path(folder) / "nbgrader_config.py").is_file():
+                try:
+                    config.merge(PyFileConfigLoader(str(path)).load_config())
+                except Exception as error:
+                    raise FitmarkError(f"Fix {path}, which failed with: {error!r}") from error
         config.CourseDirectory.setdefault("root", str(root))
         return cls(CourseDirectory(config=config))
 

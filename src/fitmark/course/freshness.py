@@ -1,7 +1,7 @@
 """Tells which submissions need grading."""
 
-import importlib.util
 from collections.abc import Iterable, Mapping
+from importlib.machinery import PathFinder
 
 from fitmark.course.assignment import Assignment
 from fitmark.course.deadlines import read_receipt
@@ -51,4 +51,4 @@ def to_grade(
 
 def has_gained_a_package(record: Record) -> bool:
     names = [name for name in record.missing_modules if name.isidentifier()]
-    return any(map(importlib.util.find_spec, names))
+    return any(map(PathFinder.find_spec, names))

@@ -72,5 +72,5 @@ def _copy_tables(engine: sql.Engine, path: Path) -> None:
         for table in [*Base.metadata.sorted_tables, RECORDS, version]:
             table.create(copy)
             for rows in source.execute(table.select()).mappings().partitions(5000):
-                copy.execute(table.insert(), list(rows))
+                copy.execute(sql.insert(table), [dict(row) for row in rows])
     target.dispose()

@@ -57,6 +57,7 @@ class Grader:
     def __post_init__(self) -> None:
         self._keys = Keys(self.assignment, self.course.state / "cache")
         self._marker = Marker(self._keys, self.course.students_with_work(self.assignment.name))
+        self._files_digest = digest(self.assignment.working_files)
         self._answer_cells = {
             question_key(notebook.name, nbgrader_of(cell)["grade_id"]): question_key(
                 notebook.name, notebook.question_at.get(index, notebook.questions[-1]).id
@@ -100,14 +101,14 @@ class Grader:
             for name, content in own_files.items()
             if name not in assignment.working_files or name in editable.get(assignment.name, ())
         }
-        key = self._keys.of(work.notebook, assignment.pool and assignment.pool.draws[0])
+        key = self._keys.of(work.notebook, assignment.pool.draws[0] if assignment.pool else None)
         job = Job(
             steps=work.steps(key.variables),
             files=assignment.working_files | own_files,
             seed=zlib.crc32(task.student.encode(errors="replace")),
             limits=assignment.limits,
         )
-        name = runs.job_digest(job, digest(assignment.inputs["data"], own_files))
+        name = runs.job_digest(job, digest(self._files_digest, own_files))
         if not (self.rerun or (task.previous and has_gained_a_package(task.previous))):
             work.run = runs.stored_run(self._run_path(task, work), name)
         if work.run is None:

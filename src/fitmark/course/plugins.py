@@ -30,6 +30,7 @@ from fitmark.errors import FitmarkError
 
 class _Bridge(Exporter):
     extension = ".ipynb"
+    parent: Any  # nbgrader's converter
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -40,7 +41,7 @@ class _Bridge(Exporter):
     def course(self) -> Course:
         return Course(self.parent.coursedir)
 
-    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         names = resources["nbgrader"]
         text = self.convert(names["assignment"], student_of(names["student"]), names["notebook"])
         return text, resources | {"output_extension": self.extension}

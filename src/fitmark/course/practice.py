@@ -29,7 +29,7 @@ def write_practice(course: Course, name: str) -> Path:
     if is_open(course.settings, name, datetime.now(UTC)):
         advice = "Wait until it closes for everybody."
         if closes(course.settings, name) is None:
-            advice = f'Say when it stops taking work: `closes` under [assignments."{name}"] in fitmark.toml.'
+            advice = f'In fitmark.toml, say when it `closes`, under [assignments."{name}"].'
         raise FitmarkError(f"{name} is still open, and a practice folder holds its keys. {advice}")
     assignment = load_for_grading(course, name)
     package = Path(fitmark.__file__).parent

@@ -15,6 +15,7 @@ from nbgrader.nbgraderformat.common import SchemaMismatchError
 from fitmark.course.digests import digest
 from fitmark.course.folder import Course
 from fitmark.errors import FitmarkError
+from fitmark.submissions.issued import ISSUED_KEY, issued_record
 
 Cell = dict[str, Any]
 
@@ -101,6 +102,7 @@ def _convert(course: Course, path: Path) -> Forms:
     tested = apply(schemes, solutions, make("ComputeChecksums"))
     released = apply(hidden, make("ComputeChecksums"))
     _drop_editor_data(released)
+    _record_wording(released)
     delimiters = Delimiters(
         (solutions.begin_solution_delimeter, solutions.end_solution_delimeter),
         (hidden.begin_test_delimeter, hidden.end_test_delimeter),
@@ -129,6 +131,13 @@ def _drop_editor_data(notebook: dict[str, Any]) -> None:
         if attachments and "attachment:" in cell["source"]:
             text = unquote(cell["source"])
             cell["attachments"] = {k: v for k, v in attachments.items() if unquote(k) in text}
+
+
+def _record_wording(notebook: dict[str, Any]) -> None:
+    """So that a cell which is reworded later is not taken for a student's typing."""
+    for cell in notebook["cells"]:
+        if not nbgrader_of(cell).get("solution"):
+            cell["metadata"][ISSUED_KEY] = issued_record(cell["source"])
 
 
 def _only(mapping: dict[str, Any], names: set[str]) -> dict[str, Any]:

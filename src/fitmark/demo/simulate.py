@@ -51,7 +51,7 @@ def simulate_class(course: Course, assignment: Assignment, size: int = 24) -> di
     personas = cast(size)
 
     def sitting(notebook: Notebook, typed_id: str, numbers_of: str) -> Sitting:
-        key = keys.of(notebook, pool and pool.number_for(numbers_of))
+        key = keys.of(notebook, pool.number_for(numbers_of) if pool else None)
         return Sitting(notebook, typed_id, marking.landings(key))
 
     for student, persona in personas.items():

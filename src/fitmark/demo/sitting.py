@@ -64,7 +64,7 @@ class Sitting:
     def text(self) -> str:
         cells = []
         for index, cell in enumerate(self.notebook.cells):
-            source = self.sources.get(index, cell["source"])
+            source = self.sources.get(index, str(cell["source"]))
             source = source.replace('STUDENT_ID = ""', f'STUDENT_ID = "{self.typed_id}"')
             cells.append(cell | {"source": source})
         return notebook_text(self.notebook.forms.released | {"cells": cells})
