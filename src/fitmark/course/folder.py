@@ -41,7 +41,7 @@ class Course:
             )
         config = Config()
         # As nbgrader does: a hub often names its exchange once, for the whole machine.
-        for folder in [*reversed(jupyter_config_path()), root]:
+        for folder in [*reversed(jupyter_config_path()), str(root)]:
             if (path := Path(folder) / "nbgrader_config.py").is_file():
                 try:
                     config.merge(PyFileConfigLoader(str(path)).load_config())
