@@ -20,7 +20,6 @@ from tests.submissions.course import (
     needs_review,
     notebook_of,
     question,
-    said,
     text,
     written,
 )
@@ -118,7 +117,7 @@ def test_a_read_only_cell_mended_since_is_run_as_mended(tmp_path):
     earlier = edited("setup", labelled("setup", OPENING[2]["source"] + " + 100"))
     submission = hand_in(tmp_path, completed(earlier))
     assert marks(submission) == FULL_MARKS
-    assert "earlier version" in said(submission)
+    assert submission.notes == ()
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,7 @@ def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
     ]
     prose = any(
         piece.cell_type != "code"
+        and not piece.echoes_prompt
         and (piece.attachments or len(piece.source[:2000].split()) >= _SHORTEST_WRITTEN_ANSWER)
         for piece in stray
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from fitmark.submissions.issued import ISSUED_KEY, line_digest, line_digests, read_record
 from fitmark.submissions.model import CellType
 
 Role = Literal["answer", "test", "task", "locked", "plain"]
@@ -36,14 +37,27 @@ class Cell:
     run: int = 0
     """Its execution count, or 0."""
     attachments: dict[str, Any] = field(default_factory=dict, compare=False)
+    issued: tuple[str, ...] = ()
+    """A digest of each line that it was released with, if the record has survived."""
 
     @cached_property
     def squeezed(self) -> str:
         return squeeze(self.source)
 
-    @property
+    @cached_property
+    def _issued_lines(self) -> frozenset[str]:
+        return frozenset(self.issued)
+
+    def was_issued(self, text: str) -> bool:
+        """Whether each line of `text` is one that this cell was released with."""
+        lines = (line for line in text.split("\n") if line.strip())
+        return bool(self.issued) and all(line_digest(line) in self._issued_lines for line in lines)
+
+    @cached_property
     def as_issued(self) -> bool:
-        """Whether nbgrader's checksum shows that the student left the text alone."""
+        """Whether our record or nbgrader's checksum shows that the text was left alone."""
+        if self.issued and self.issued == line_digests(self.source):
+            return True
         answer = self.role == "answer"
         facts = [self.source, self.cell_type, self.graded, answer, not answer, self.grade_id]
         text = "".join(map(str, [*facts, self.points] if self.graded else facts))
@@ -83,6 +97,7 @@ def read_cell(raw: Mapping[str, Any]) -> Cell:
         points=float(points) if isinstance(points, (int, float)) and abs(points) < 1e9 else 0.0,
         run=run if isinstance(run, int) else 0,
         attachments=_table(raw.get("attachments")),
+        issued=read_record(metadata.get(ISSUED_KEY)),
     )
 
 

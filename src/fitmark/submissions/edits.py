@@ -2,19 +2,16 @@
 
 import re
 
-from fitmark.submissions.cells import Cell, squeeze
+from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import is_check, names_in, statements
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.matching import is_alike, overlap
-from fitmark.submissions.release import words
+from fitmark.submissions.matching import is_alike
 from fitmark.submissions.repairs import Repair
 from fitmark.submissions.stubs import STOCK_STUBS, as_code, is_unchanged
+from fitmark.submissions.wording import adds_little, has_other_terms, is_rewritten, typed_text
 
 _EDITORS_LINK = re.compile(r"colab-badge|deepnote\.com")
-_NUMBER_OR_NAME = re.compile(r"\d+(?:\.\d+)?|(?<=`)[\w.]+(?=`)")
-_NUMBERING = re.compile(
-    r"(?im)^#+ .*|^[ *]{0,4}\d+[.)] |\b(question|exercise|part|q) ?[\d.]+|[\d.]{1,4} (mark|point)"
-)
+_SAY = "my.say("
 
 
 def undo_edits(layout: Layout) -> None:
@@ -34,9 +31,8 @@ def _released(layout: Layout, piece: Piece, index: int) -> list[Piece]:
     if is_unchanged(piece.source, cell) or squeeze(piece.source) in {"", *STOCK_STUBS}:
         layout.reset(piece)
         return [piece]
-    if piece.origin.as_issued:
-        layout.record(Repair.EARLIER)
-        if cell.role != "answer" and _asks_otherwise(piece, cell):
+    if piece.origin.as_issued and not _may_be_relied_on(layout, piece, index):
+        if cell.role != "answer" and _asks_otherwise(layout, piece, index):
             layout.record(Repair.REWORDED, index)
         layout.reset(piece)
         return [piece]
@@ -48,18 +44,23 @@ def _released(layout: Layout, piece: Piece, index: int) -> list[Piece]:
         return [piece]
 
     if cell.cell_type != "code":
-        before, after = "", _new_text(piece.source, cell.source)
-        if _is_another_prompt(layout, piece, index):
+        may_be_answer = _lacks_written_answer(layout, index)
+        before, after = "", typed_text(piece.source, piece.origin, cell.source, may_be_answer)
+        if _asks_otherwise(layout, piece, index):
             layout.record(Repair.REWORDED, index)
     elif cell.role == "test":
-        before, after = _new_code(piece.source, cell.source), ""
-        if _asks_otherwise(piece, cell):
+        before, after = _new_code(piece, cell.source), ""
+        if _asks_otherwise(layout, piece, index):
             layout.record(Repair.REWORDED, index)
     else:
         before, after = "", _code_to_run_again(layout, piece, index)
+        if not after and _asks_otherwise(layout, piece, index):
+            layout.record(Repair.REWORDED, index)
     if before or after or cell.grade_id:
         layout.record(Repair.EDITED if before or after else Repair.OVERWRITTEN, index)
     pieces = [piece.part(before), piece, piece.part(after)]
+    if cell.cell_type != "code" and not piece.origin.issued:
+        pieces[-1].echoes_prompt = adds_little(after, cell.source)
     layout.reset(piece)
     return [part for part in pieces if part is piece or part.source]
 
@@ -78,61 +79,63 @@ def _added(layout: Layout, piece: Piece) -> list[Piece]:
             return [piece]
         piece.copy_of = None
         if cell.role == "test":
-            piece.source = _new_code(piece.source, cell.source)
+            piece.source = _new_code(piece, cell.source)
         elif cell.cell_type != "code":
-            piece.source = _new_text(piece.source, cell.source)
+            piece.source = typed_text(piece.source, piece.origin, cell.source)
     elif piece.origin.grade_id and piece.origin.grade_id not in release.by_grade_id:
-        layout.record(Repair.EARLIER)
         if piece.origin.as_issued:
             return []
+        layout.record(Repair.EARLIER)
         piece.obsolete = True
         if piece.origin.role == "test":
-            piece.source = _new_code(piece.source, "")
+            piece.source = _new_code(piece, "")
+    elif piece.origin.issued and piece.cell_type != "code":
+        piece.source = typed_text(piece.source, piece.origin, "")
     elif piece.names.checked - release.all_wanted and all(map(is_check, statements(piece.source))):
         return []
     return [piece] if piece.source else []
 
 
-def _asks_otherwise(piece: Piece, cell: Cell) -> bool:
-    """Whether the released cell names variables or numbers that the student's version lacks."""
+def _may_be_relied_on(layout: Layout, piece: Piece, index: int) -> bool:
+    """Whether an earlier worked example sets a variable that the present one does not."""
+    return (
+        layout.role(piece) == "plain" and not piece.names.sets <= layout.release.names[index].sets
+    )
+
+
+def _lacks_written_answer(layout: Layout, index: int) -> bool:
+    release = layout.release
+    question = release.section[index]
+    if question is None or release.is_code(question):
+        return False
+    answer, stub = layout.found().get(question), release.cells[question]
+    if answer is None or stub.role == "task" or answer.origin.as_issued:
+        return True
+    return squeeze(answer.source) in {"", stub.squeezed, *STOCK_STUBS}
+
+
+def _asks_otherwise(layout: Layout, piece: Piece, index: int) -> bool:
+    """Whether the student's version of a given cell may have set them another task."""
+    release, origin = layout.release, piece.origin
+    question, cell = release.section[index], release.cells[index]
     if cell.role == "test":
         theirs = piece.names.checked
-        return bool(theirs and names_in(cell.source).checked - theirs)
-    ours, theirs = (
-        frozenset(_NUMBER_OR_NAME.findall(_NUMBERING.sub("", text[:20_000])))
-        for text in (cell.source, piece.source)
-    )
-    return bool(ours - theirs and theirs - ours)
-
-
-def _is_another_prompt(layout: Layout, piece: Piece, index: int) -> bool:
-    release = layout.release
-    question, cell = release.section[index], release.cells[index]
+        return bool(theirs and release.names[index].checked - theirs)
+    if origin.issued and origin.issued == cell.issued:
+        return False
+    if cell.cell_type == "code":
+        return cell.role != "plain" and has_other_terms(piece.source, cell.source)
     if question is None:
         return False
-    if is_alike(piece.source, release, index):
-        return _asks_otherwise(piece, cell)
-    # Whoever marks a written answer sees both texts. Nobody reads the prompt of a tested one.
-    both_headed = piece.source.startswith("#") and cell.source.startswith("#")
-    rewritten = squeeze(piece.source) not in cell.squeezed and index == question - 1
-    return release.is_code(question) and both_headed and rewritten
-
-
-def _new_text(typed: str, released: str) -> str:
-    """The lines that are neither the release's nor an earlier wording of one of its lines."""
-    ours, theirs = squeeze(released), squeeze(typed)
-    reworded = [
-        words(line)
-        for line in released.split("\n")
-        if "__" not in line and squeeze(line) not in theirs
-    ]
-
-    def is_new(line: str) -> bool:
-        if squeeze(line) in ours:
-            return not line.strip()
-        return not any(overlap(words(line), old) >= 0.75 for old in reworded)
-
-    return "\n".join(filter(is_new, typed.split("\n"))).strip()
+    known = bool(origin.issued) or origin.as_issued
+    if (known or is_alike(piece.source, release, index)) and has_other_terms(
+        piece.source, cell.source
+    ):
+        return True
+    is_prompt = all(map(release.is_code, range(index + 1, question)))
+    # Otherwise the text is kept, and whoever marks a written answer sees both versions.
+    unseen = known or (release.is_code(question) and piece.source[:1] == cell.source[:1] == "#")
+    return is_prompt and unseen and is_rewritten(piece.source, cell.source)
 
 
 def _new_statements(typed: str, released: str) -> list[str]:
@@ -140,15 +143,23 @@ def _new_statements(typed: str, released: str) -> list[str]:
     return [statement for statement in statements(typed) if squeeze(statement) not in ours]
 
 
-def _new_code(typed: str, released: str) -> str:
+def _typed_statements(piece: Piece, released: str) -> list[str]:
+    new = _new_statements(piece.source, released)
+    if piece.origin.issued:
+        return [statement for statement in new if not piece.origin.was_issued(statement)]
+    # With no record to go by, a statement that only shows part of the prompt is the instructor's.
+    return [s for s in new if not (s.startswith(_SAY) and _SAY in released)]
+
+
+def _new_code(piece: Piece, released: str) -> str:
     """What was typed into a test cell, apart from tests."""
-    return "\n".join(s for s in _new_statements(typed, released) if not is_check(s))
+    return "\n".join(s for s in _typed_statements(piece, released) if not is_check(s))
 
 
 def _code_to_run_again(layout: Layout, piece: Piece, index: int) -> str:
     """What to run after a read-only cell, to reach the state that the student worked from."""
     cell, names = layout.release.cells[index], layout.release.names[index]
-    new = _new_statements(piece.source, cell.source)
+    new = _typed_statements(piece, cell.source)
     if not new:
         return ""
     # Typing an id in place of STUDENT_ID is filling in a blank, not changing what was given.

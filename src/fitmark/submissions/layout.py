@@ -29,6 +29,8 @@ class Piece:
     """The student's notebook did not have it here."""
     obsolete: bool = False
     """Work on a question that is no longer in the release."""
+    echoes_prompt: bool = False
+    """Kept from a prompt, though it may only be an earlier wording."""
     attachments: dict[str, Any] = field(default_factory=dict)
     _analysed: tuple[str, Names] = ("", _NO_NAMES)
 

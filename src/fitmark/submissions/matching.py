@@ -229,7 +229,10 @@ def _match_similar_text(layout: Layout) -> None:
 def _similarity(piece: Piece, theirs: frozenset[str], release: Release, index: int) -> float:
     score = overlap(theirs, release.words[index])
     if piece.cell_type != "code":
-        return score
+        heading = release.cells[index].source.partition("\n")[0]
+        same_heading = heading.startswith("#") and piece.source.partition("\n")[0] == heading
+        # Either shows that this is an earlier wording, however unlike the rest is.
+        return score + _ALIKE if same_heading or piece.origin.as_issued else score
     ours, names = release.names[index], piece.names
     if release.cells[index].role == "test":
         same = ours.checked & names.checked if ours.checked else "assert" in piece.source
