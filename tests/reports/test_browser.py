@@ -201,3 +201,17 @@ def test_what_is_folded_still_prints(page, site):
     assert page.evaluate(hidden) > 20
     page.emulate_media(media="print")
     assert page.evaluate(hidden) == page.evaluate(clipped) == 0
+
+
+@pytest.mark.parametrize("width", [360, 900])
+def test_a_long_equation_wraps(page, site, width):
+    terms = r" - 4.40934 \times \text{volatile acidity} + 2.29885 \times \text{sulphates}" * 3
+    step = rf"It is $\log \frac{{p}}{{1 - p}} = -6.78937{terms}$."
+    result, sections = whole_page()
+    page.set_viewport_size({"width": width, "height": 700})
+    site.show(feedback_page("T", result, [replace(sections[0], worked=[step])]))
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    shown_step = page.locator(".solution > .prose").first
+    assert shown_step.evaluate("e => e.scrollWidth - e.clientWidth") == 0
+    signs = shown_step.locator("mo").all_text_contents()
+    assert "".join(signs) == "−=−" + "−×+×" * 3

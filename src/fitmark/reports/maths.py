@@ -1,11 +1,14 @@
 """TeX to MathML, which browsers typeset with no script and no network."""
 
+from __future__ import annotations
+
 import re
 from functools import lru_cache
 from html import escape, unescape
-from xml.etree.ElementTree import Element
+from typing import TYPE_CHECKING
 
-from latex2mathml.converter import convert_to_element
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 MAX_TEX = 2000
 
@@ -16,21 +19,54 @@ _EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")
 _LAID_OUT = re.compile("<m(frac|sub|sup|sqrt|root|over|under|table)")
 _OPERATORS = set("±∓×·⋅÷∗")
 _BEFORE_A_SIGN = set("=≈<>≤≥≠([{,;×·⋅÷/+−±→⇒")
+_BREAK_AFTER = set("=≈<>≤≥+−,")
+_UNBROKEN = 24
+"""Characters of an inline formula that fit across a phone."""
 _THIN_SPACE = '<mspace width="0.167em"></mspace>'
 
 
 @lru_cache(maxsize=1024)
 def _typeset(tex: str, display: bool) -> str | None:
+    from latex2mathml.converter import convert_to_element  # slow to import
+
     mode = "block" if display else "inline"
     plain = _EQUATION.sub("", _ALIGNED.sub(r"\\\1{align*}", tex))
     try:
-        body = _children(convert_to_element(plain, display=mode))
+        root = convert_to_element(plain, display=mode)
+        bodies = [_children(part) for part in ([root] if display else _breakable(root))]
     except Exception:  # latex2mathml has no common base for its errors
         return None
     # Browsers hide the annotation. JupyterLab strips MathML to its text, where a fraction is lost.
-    if _LAID_OUT.search(body):
-        body = f"<semantics>{body}<annotation> [TeX: {escape(tex)}]</annotation></semantics>"
-    return f'<math display="{mode}">{body}</math>'
+    if any(map(_LAID_OUT.search, bodies)):
+        note = f"<annotation> [TeX: {escape(tex)}]</annotation>"
+        bodies[-1] = f"<semantics>{bodies[-1]}{note}</semantics>"
+    return "".join(f'<math display="{mode}">{body}</math>' for body in bodies)
+
+
+def _breakable(root: Element) -> list[Element]:
+    """A long formula, cut after each sign. Chromium never breaks a line inside one <math>."""
+    if len(root) != 1 or root[0].tag != "mrow" or _length(root) <= _UNBROKEN:
+        return [root]
+    rows: list[list[Element]] = [[]]
+    for child in root[0]:
+        row = rows[-1]
+        row.append(child)
+        between_terms = len(row) > 1 and _text(row[-2]) not in _BEFORE_A_SIGN
+        if child.tag == "mo" and _text(child) in _BREAK_AFTER and between_terms:
+            child.set("form", "infix")  # or it loses its spacing, being last
+            rows.append([])
+    parts = []
+    for row in filter(None, rows):
+        parts.append(root.makeelement("math", {}))
+        parts[-1].append(root.makeelement("mrow", {}))
+        parts[-1][0].extend(row)
+        if _text(row[0]) in ("−", "+"):
+            row[0].set("form", "prefix")
+    return parts
+
+
+def _length(element: Element) -> int:
+    return sum(len(_text(each)) for each in element.iter())
 
 
 def mathml(tex: str, display: bool = False) -> str:

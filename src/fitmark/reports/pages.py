@@ -5,12 +5,14 @@ import hashlib
 import re
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from fitmark.reports.prose import staff_prose, verdict_prose
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 def anchor(question_id: str) -> str:
@@ -45,7 +47,9 @@ def _encodable(text: str) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # slow to import
+
     environment = Environment(
         loader=PackageLoader("fitmark.reports"),
         autoescape=True,

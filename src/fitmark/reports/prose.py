@@ -1,20 +1,21 @@
 """Markdown with $maths$ to safe HTML."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from fitmark.reports.images import DATA_URI
 from fitmark.reports.maths import mathml
 from fitmark.reports.safe_html import as_text, safe_html
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 MAX_MARKDOWN = 30_000
 """Characters, not counting pictures. Anything longer is shown whole, as plain text."""
@@ -77,6 +78,11 @@ def _quick_to_parse(text: str) -> bool:
 
 @cache
 def _parser(html: bool) -> MarkdownIt:
+    # Slow to import, and a run with nothing to do renders nothing.
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
     parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
     # Without digits, "$5 and $10" is money.
     parser.use(
