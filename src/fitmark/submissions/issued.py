@@ -5,7 +5,7 @@ It comes back with the student's notebook, and tells their typing from an earlie
 
 import hashlib
 
-ISSUED_KEY = "fitmark_issued"
+ISSUED_KEY = "issued_lines"
 
 _VERSION = "v1"
 _LONGEST_RECORD = 100_000
