@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import pytest
 from fitmark import key
 from fitmark.answers import capture
 from fitmark.key.titles import TITLES
-from fitmark.marking import Attempt, audit, landings, mark, sentences
+from fitmark.marking import Attempt, audit, landings, mark, ranges, sentences
 from tests.marking.catalogue import ANSWERS, LINES, catalogue
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "quantities.md").read_text()
@@ -96,7 +98,8 @@ def test_sentences_have_not_changed():
         "",
         *(str(value) for name, value in vars(sentences).items() if name.isupper()),
         sentences.follow_through(["fit", "eta"]),
-        sentences.repeated("matrix"),
+        sentences.repeated(["matrix"]),
+        sentences.nothing_to_do(["odds"]),
         sentences.from_own(["eta"]).strip(),
         sentences.entries(1, 3, ["low", "high"]),
         sentences.unreadable("p", sentences.wrong_size((3,), (2, 2))),
@@ -110,3 +113,17 @@ def test_sentences_have_not_changed():
     if os.environ.get("UPDATE_SNAPSHOTS"):
         snapshot.write_text("\n".join(lines) + "\n")
     assert lines == snapshot.read_text().splitlines()
+
+
+def test_ranges_are_those_of_the_single_numbers():
+    assert ranges(catalogue()) == {
+        question: {each.variable: (each.low, each.high) for each in found if each.kind == "number"}
+        for question, found in landings(catalogue()).items()
+    }
+
+
+def test_marking_imports_no_heavy_library():
+    code = "import sys, fitmark.marking, fitmark.key.sheet; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    heavy = {"statsmodels", "sklearn", "scipy.stats", "scipy.linalg", "IPython", "matplotlib"}
+    assert not heavy & set(loaded)

@@ -249,7 +249,7 @@ MISTAKES = {
         ("logit-for-linear", "smf.logit('y ~ score', d).fit()"),
         ("no-intercept", "sm.OLS(d.y, d.score).fit()"),
         ("outcome-reversed", "smf.ols('I(1 - y) ~ score', d).fit()"),
-        ("other-outcome", "smf.ols('I(100 * y) ~ score', d).fit()"),
+        ("percent-for-proportion", "smf.ols('I(100 * y) ~ score', d).fit()"),
         ("other-outcome", "smf.ols('score ~ y', d).fit()"),
         ("wrong-weights", "smf.wls('y ~ score', d, weights=d.age).fit()"),
     ],

@@ -50,11 +50,10 @@ class Keys:
         with contextlib.suppress(OSError, msgspec.DecodeError):
             return msgspec.json.decode(path.read_bytes(), type=dict[str, tuple[float, float]])
         ranges = {
-            answer_name(notebook.name, question, landing.variable): (landing.low, landing.high)
+            answer_name(notebook.name, question, variable): limits
             for notebook in self.assignment.notebooks
-            for question, landings in marking.landings(self.of(notebook, variant)).items()
-            for landing in landings
-            if landing.low is not None and landing.high is not None
+            for question, answers in marking.ranges(self.of(notebook, variant)).items()
+            for variable, limits in answers.items()
         }
         write_atomically(path, msgspec.json.encode(ranges, enc_hook=float))
         return ranges

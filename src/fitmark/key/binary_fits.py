@@ -6,6 +6,9 @@ import numpy as np
 from scipy import special
 
 from fitmark.key.models import Fit, Unavailable, newton
+from fitmark.key.models.design import Column, Design
+from fitmark.key.models.outcome import Outcome
+from fitmark.key.models.rows import Rows
 
 
 def _logit(x: np.ndarray, y: np.ndarray) -> newton.Estimates:
@@ -30,12 +33,20 @@ def against_baseline(model: Fit) -> np.ndarray:
     return np.array(found)
 
 
-@lru_cache(maxsize=64)
 def at_each_cut(model: Fit) -> tuple[np.ndarray, np.ndarray]:
     """The slopes for "above the cut", cuts by terms, and their joint covariance (Brant, 1990)."""
-    y = model.outcome()
-    x = np.column_stack([np.ones(len(y)), model.matrix()])
-    fits = [_logit(x, y > cut) for cut in range(len(model.cutpoints))]
+    rows = model.design.on(None)
+    return _at_each_cut(rows, model.design.columns, model.response, model.categories)
+
+
+# The estimates play no part, so every student with the right terms shares the key's result.
+@lru_cache(maxsize=256)
+def _at_each_cut(
+    rows: Rows, columns: tuple[Column, ...], response: Outcome, categories: tuple[str, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    y = response.values(rows, categories)
+    x = Design((Column(), *columns)).matrix(rows)
+    fits = [_logit(x, y > cut) for cut in range(len(categories) - 1)]
     p = [special.expit(x @ fit.coefficients[0]) for fit in fits]
 
     def block(i: int, j: int) -> np.ndarray:

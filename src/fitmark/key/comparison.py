@@ -132,7 +132,8 @@ def chi2_p(statistic: Any, df: Any) -> Quantity:
         return np.exp(special.xlogy(df / 2 - 1, x / 2) - x / 2 - special.gammaln(df / 2)) / 2
 
     return define(
-        lambda x, df: special.chdtrc(df, x),
+        # A faulty fit can give a negative statistic, for which chi2.sf is 1.
+        lambda x, df: special.chdtrc(df, np.maximum(x, 0)),
         r"The upper tail of $\chi^2$ on {df} degrees of freedom beyond {x} is $p = {value}$.",
         slip(
             "wrong-tail",

@@ -69,10 +69,13 @@ def either(first: Any, *others: Any) -> Quantity:
     main = options["option0"]
     if main.opaque:
         raise BadKey("either() takes numbers. For a choice, list the letters that pass.")
+    picks: dict[Formula, str] = {(lambda name=name, **x: x[name]): name for name in options}
+    usual, *also = picks
     return Quantity(
-        lambda option0: option0,
+        usual,
         options,
-        also=[lambda name=name, **x: x[name] for name in list(options)[1:]],
+        also=also,
+        picked_by=picks,
         labels="option0",
         inherits=("option0",),
         scale=main.scale,

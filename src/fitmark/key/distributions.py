@@ -241,8 +241,9 @@ _MOMENTS: dict[str, tuple[Formula, str, Formula, str]] = {
 def _moments(name: str, inputs: dict[str, Any]) -> tuple[Formula, str, Formula, str]:
     if name.lower() not in _MOMENTS:
         raise BadKey(f"{name!r} is not one of the distributions: {', '.join(_MOMENTS)}.")
-    if name.lower() == "poisson":
-        inputs.setdefault("periods", 1)
+    if name.lower() == "poisson" and inputs.setdefault("periods", 1) == 1:
+        mean, _, variance, _ = _MOMENTS["poisson"]
+        return mean, "{rate}", variance, "{rate}"
     return _MOMENTS[name.lower()]
 
 
@@ -280,7 +281,9 @@ def distribution_variance(name: str, **inputs: Any) -> Quantity:
     _, _, variance, maths = _moments(name, inputs)
     return define(
         variance,
-        f"The variance is ${maths} = {{value}}$.",
+        "The variance equals the mean, {value}."
+        if maths == "{rate}"
+        else f"The variance is ${maths} = {{value}}$.",
         slip(
             "sd-for-variance",
             "{given} is the standard deviation. Square it to get the variance.",

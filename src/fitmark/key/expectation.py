@@ -21,7 +21,7 @@ class Suspect:
     rank: int
     """LISTED, EXTRA or ON_THE_WAY. A lower rank is tried first."""
     at_the_end: bool
-    """It is made at the last step, so the student's answer is the faulty number itself."""
+    """Its sentence can be said of the student's answer itself, and not of a step on the way."""
 
     @property
     def mistake(self) -> Mistake:
@@ -83,7 +83,8 @@ class Expectation:
             if each.name in to_prove:
                 to_prove.remove(each.name)
                 rank = LISTED
-            found.append(Suspect(tuple(places), rank, step in last))
+            direct = step in last or (rank == LISTED and "{given}" not in each.sentence)
+            found.append(Suspect(tuple(places), rank, direct))
             if len(places) > 1:
                 found += [Suspect((place,), ON_THE_WAY, False) for place in places]
         return found

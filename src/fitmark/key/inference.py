@@ -169,7 +169,7 @@ def coefficient_interval(
 ) -> Quantity:
     b, se = _estimate(source, term, category)
     if per != 1:
-        steps = rf"Its standard error is ${abs(per):g} \times {{se}} = {{value}}$."
+        steps = rf"Scale the standard error too: ${abs(per):g} \times {{se}} = {{value}}$."
         se = define(lambda se: abs(per) * se, steps, unshown=0, se=se)
     return interval(coefficient(b, per=per), se, level)
 
@@ -234,8 +234,8 @@ def log_odds_se(model: Any, at: At = None, rest: str | None = None) -> Quantity:
     row.opaque = True
     return define(
         lambda model, x: np.sqrt(model.variance(x)),
-        r"With the profile $x$ and covariance matrix $V$, $\mathrm{SE}(\eta) = \sqrt{x^\top V x}"
-        " = {value}$.",
+        r"The profile is $x = {x}$, in the order of the coefficients. With their covariance matrix "
+        r"$V$, $\mathrm{SE}(\eta) = \sqrt{x^\top V x} = {value}$.",
         extra(
             "slope-se-for-prediction-se",
             "That is the slope's standard error. η also depends on the intercept and the profile.",

@@ -244,7 +244,11 @@ def brant(model: Any, term: str | None = None) -> Quantity:
 def brant_df(model: Any, term: str | None = None) -> Quantity:
     return define(
         lambda model: len(_contrasts(model, term)),
-        "Each slope tested is compared at every cut after the first, so df is {value}.",
+        lambda model, value: (
+            "Each slope tested is compared at every cut after the first, so df is "
+            rf"${value / (len(model.cutpoints) - 1):g} \times ({len(model.cutpoints)} - 1)"
+            " = {value}$."
+        ),
         extra(
             "df-ignores-equations",
             "Each slope gives one comparison for every cut after the first.",

@@ -1,5 +1,6 @@
 """The linear predictor η of any model, at one profile."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from fitmark.key.custom import entry, place_of
 from fitmark.key.define import as_step, define, extra, slip
 from fitmark.key.models import Fit
 from fitmark.key.models.rows import variables_in
+from fitmark.key.models.worked import breakable
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import BadKey, Mistake, Quantity, Several
 from fitmark.key.worked import number, plain, signed_sum
@@ -125,13 +127,16 @@ def _noise(model: Fit) -> Any:
 
 def _worked(model: Fit, b: Any, x: Any) -> str:
     def line(b: Any) -> str:
-        return " = ".join(dict.fromkeys([signed_sum(list(zip(b, x, strict=True))), number(b @ x)]))
+        sides = dict.fromkeys([signed_sum(list(zip(b, x, strict=True))), number(b @ x)])
+        return breakable(re.split(r" (?=[-+=] )", " = ".join(sides)))
 
     if model.family == "multinomial":
         pairs = zip(model.equations, b, strict=True)
         return " ".join(rf"For {plain(name)}, $\eta = {line(row)}$." for name, row in pairs)
     if np.count_nonzero(x) == 1 and "Intercept" in model.terms:
-        return f"With every predictor at 0, only the intercept is left: ${line(b)}$."
+        variables = model.design.variables
+        which = plain(variables[0]) if len(variables) == 1 else "every predictor"
+        return f"With {which} at 0, only the intercept is left: ${line(b)}$."
     symbol = r"\hat y" if model.family == "linear" else r"\eta"
     return f"Put the values into the fitted equation: ${symbol} = {line(b)}$."
 

@@ -9,7 +9,7 @@ from fitmark.key import reading
 from fitmark.key.define import as_step, define, extra, slip
 from fitmark.key.estimates import coefficient, coefficients
 from fitmark.key.step import Formula, Mistake, Quantity
-from fitmark.key.worked import number
+from fitmark.key.worked import number, signed_sum
 
 _INVERTED = slip(
     "inverted-ratio",
@@ -32,14 +32,24 @@ def _ratio(noun: str, source: Any, term: str | None, per: float, category: Any =
     if start.model is not None:
         start = coefficient(start, term, category=category)
     lists = () if start.earlier else ("wrong-column",)
-    if start.scale != "ratio":
+    from_coefficient = start.scale != "ratio"
+
+    def for_one_unit(b: Any) -> str:
+        if np.ndim(b):
+            return f"Exponentiate each to get its {noun}."
+        return rf"The {noun} for one unit is $\exp({{b}}) = {{value}}$."
+
+    def for_several(ratio: Any) -> str:
+        if from_coefficient and not np.ndim(ratio):
+            product = signed_sum([(per, np.log(ratio))])
+            return rf"For {per:g} units the {noun} is $\exp({product}) = {{value}}$."
+        power = f"{{ratio}}^{{{number(per)}}}"
+        return f"Ratios multiply, so for {per:g} units it is ${power} = {{value}}$."
+
+    if from_coefficient:
         start = define(
             lambda b: np.exp(b),
-            lambda b: (
-                f"Exponentiate each to get its {noun}."
-                if np.ndim(b)
-                else rf"The {noun} for one unit is $\exp({{b}}) = {{value}}$."
-            ),
+            for_one_unit if per == 1 else None,
             _not_exponentiated(noun, lambda b: b),
             _INVERTED,
             extra(
@@ -57,7 +67,7 @@ def _ratio(noun: str, source: Any, term: str | None, per: float, category: Any =
         return start
     return define(
         lambda ratio: ratio**per,
-        rf"Ratios multiply, so for {per:g} units it is ${{ratio}}^{{{number(per)}}} = {{value}}$.",
+        for_several,
         _not_exponentiated(noun, lambda ratio: per * np.log(ratio)),
         _INVERTED,
         slip(

@@ -1,5 +1,6 @@
 """What the rounding that a prompt allows can do to a number."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,6 +96,8 @@ def _hull(ends: Any, units: list[Any]) -> Span:
 
 def round_to(x: Any, unit: Any) -> Any:
     """Round as a student would type it, with no binary dust."""
+    if isinstance(x, float) and 0 < unit < math.inf:
+        return np.float64(round(float(x), -round(math.log10(unit))))
     places = np.broadcast_to(-np.round(np.log10(unit)), np.shape(x))
     pairs = zip(np.ravel(x).tolist(), places.ravel().tolist(), strict=True)
     return np.reshape([round(value, int(n)) for value, n in pairs], np.shape(x))[()]

@@ -108,7 +108,9 @@ def _odds_of_probability(p: Quantity) -> Quantity:
 def _odds_of_log_odds(eta: Quantity) -> Quantity:
     return define(
         lambda eta: np.exp(eta),
-        r"The odds are $e^{\eta} = \exp({eta}) = {value}$.",
+        r"The odds are $e^{\eta} = \exp({eta}) = {value}$."
+        if reading.model_behind(eta)
+        else r"Exponentiate the log-odds to get the odds: $\exp({eta}) = {value}$.",
         slip(
             "probability-for-odds",
             "{given} is the probability. The odds are exp(η), with no further step.",

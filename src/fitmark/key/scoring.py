@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitmark.key import reading
+from fitmark.key import reading, tables
 from fitmark.key.classification import TRAINING_ROWS, is_held_out
 from fitmark.key.define import define, extra, percent, slip
 from fitmark.key.models import Fit
 from fitmark.key.step import BadKey, Formula, Mistake, Quantity, Several
-from fitmark.key.tables import rows_to_score
 
 
 def _on_training_rows(make: Any, score: Formula) -> Mistake:
@@ -60,7 +59,7 @@ def auc(
         noise=1e-4,
         shortcuts=frozenset({"roc_auc_score"}),
         model=model,
-        **rows_to_score(model, data, rows),
+        **tables.rows_to_score(model, data, rows),
     )
 
 
@@ -89,6 +88,12 @@ def hosmer_lemeshow(
         gaps = (np.bincount(group, model.outcome(table)) - expected) ** 2
         return (gaps / expected + both * gaps / (size - expected)).sum()
 
+    def on_the_rest(model: Fit, table: Any = None, whole: Any = None) -> float | None:
+        if whole is None or is_held_out(model, table):
+            return None
+        rest = whole.drop(model.table.index)
+        return score(model, rest) if len(rest) else None
+
     return define(
         score,
         rf"Sort the rows into {groups} groups by fitted probability. Adding $(O - E)^2 / E$ over "
@@ -99,10 +104,17 @@ def hosmer_lemeshow(
             lambda model, table=None: score(model, table, both=False),
         ),
         _on_training_rows(extra, score),
+        extra(
+            "scored-on-test-rows",
+            "You have used the rows that were held out. This question asks about the rows that "
+            "the model was fitted to.",
+            on_the_rest,
+        ),
         scale="chi2",
         noise=lambda value: 1e-3 * value,
         model=model,
-        **rows_to_score(model, data, rows),
+        **({"whole": tables.data(model.model.data)} if getattr(model.model, "rows", None) else {}),
+        **tables.rows_to_score(model, data, rows),
     )
 
 
@@ -142,5 +154,5 @@ def category_accuracy(
         _on_training_rows(extra, score),
         scale="probability",
         model=model,
-        **rows_to_score(model, data, rows),
+        **tables.rows_to_score(model, data, rows),
     )

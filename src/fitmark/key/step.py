@@ -92,6 +92,8 @@ class Quantity:
     """A fixed last entry that students may add, such as a cumulative probability of 1."""
     inherits: tuple[str, ...] = ()
     """Inputs that it merely repackages, so that their mistakes are its own."""
+    picked_by: Mapping[Formula, str] = field(default_factory=dict)
+    """When each route only hands on one of the inputs: which one."""
     model: Any = None
     """The key's model, when this stands for one."""
     broken: Formula | None = None

@@ -46,7 +46,7 @@ def _where(rows: str | None) -> str:
 def count(data: str, rows: str | None = None) -> Quantity:
     return define(
         lambda table: _values(table, rows).sum() if rows else len(table),
-        f"There are {{value}} rows{_where(rows)}.",
+        lambda value: f"There {'is 1 row' if value == 1 else 'are {value} rows'}{_where(rows)}.",
         exact=True,
         table=_rows(data),
     )
@@ -72,7 +72,7 @@ def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
         whole=count(data, rows),
         part=define(
             lambda table: _values(table, where).sum(),
-            f"Of these, {{value}} have `{where}`.",
+            lambda value: f"Of these, {{value}} {'has' if value == 1 else 'have'} `{where}`.",
             exact=True,
             table=_rows(data, rows),
         ),

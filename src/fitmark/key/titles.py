@@ -114,6 +114,7 @@ TITLES = {
     "root-for-dispersion": "Square root of the dispersion",
     "rows-for-events": "Rows counted, not events",
     "scored-on-training-rows": "Scored on the training rows",
+    "scored-on-test-rows": "Scored on the test rows",
     "sd-for-variance": "Standard deviation for variance",
     "se-divided": "Standard error divided",
     "se-not-scaled": "Standard error not scaled",

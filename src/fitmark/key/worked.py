@@ -27,8 +27,8 @@ def plain(text: object) -> str:
     return re.sub(r"([\\`*_{}\[\]<>#|$&~!])", r"\\\1", " ".join(str(text).split()))
 
 
-def in_words(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+def in_words(items: Sequence[str], joint: str = "and") -> str:
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def signed_sum(terms: list[tuple[float, float]]) -> str:
@@ -54,10 +54,20 @@ def steps_to(answer: Quantity, shown: set[Quantity]) -> list[str]:
         return lines
     working = Working()
     values = {name: working.value(each) for name, each in answer.inputs.items()}
-    values["value"] = working.value(answer)
+    values["value"] = _as_shown(answer)
     points = {name: value.point for name, value in values.items()}
     template = call(answer.steps, points) if callable(answer.steps) else answer.steps
     return [*lines, fill(template, values)]
+
+
+def _as_shown(answer: Quantity) -> Value:
+    """Its value, with labels that can be read without the question."""
+    value = Working().value(answer)
+    if answer.scale == "cumulative" and value.labels:
+        return Value(value.point, (tuple(f"{name} or lower" for name in value.labels[0]),))
+    if answer.scale == "matrix" and np.shape(value.point) == (2, 2):
+        return Value(value.point, (("actual 0", "actual 1"), ("predicted 0", "predicted 1")))
+    return value
 
 
 def fill(template: str, values: dict[str, Value]) -> str:
@@ -83,6 +93,8 @@ def describe(value: Value) -> str:
     point = value.point
     if not isinstance(point, (float, np.ndarray)):
         return plain(point)
+    if value.labels == (("lower", "upper"),):
+        return " to ".join(f"${number(limit)}$" for limit in np.asarray(point))
     if np.size(point) <= _MOST_SHOWN * 2 and value.labels:
         rows = zip(np.asarray(point), value.labels[0], strict=True)
         text = in_words([f"${_maths(row)}$ for {plain(name)}" for row, name in rows])
@@ -103,15 +115,19 @@ def _maths(point: Any) -> str:
 
 
 def final_answer(expectation: Expectation) -> list[str]:
-    value = Working().value(expectation.answer)
+    value = _as_shown(expectation.answer)
     form = getattr(expectation.answer, "form", None)
     if form is None:
         return [f"So `{expectation.variable}` is {describe(value)}."]
     several = isinstance(value.point, Collection) and not isinstance(value.point, str)
     right = sorted(map(label, value.point if several else [value.point]))
     joint = ", " if form == "letters" else " or "
-    reasons = sorted(getattr(expectation.answer, "reasons", {}).items())
-    return [
-        f"`{expectation.variable}` is {plain(joint.join(right))}.",
-        *(f"Not {plain(option)}: {why.sentence}" for option, why in reasons if option not in right),
-    ]
+    lines = [f"`{expectation.variable}` is {plain(joint.join(right))}."]
+    against: dict[str, list[str]] = {}
+    for option, why in sorted(getattr(expectation.answer, "reasons", {}).items()):
+        if option not in right:
+            against.setdefault(why.sentence, []).append(plain(option))
+        # Where the right options are worked out, a reason is for when its option is wrong.
+        elif form == "letters" and not getattr(expectation.answer, "varies", True):
+            lines.append(f"Option {plain(option)} holds: {why.sentence}")
+    return lines + [f"Not {in_words(options, 'or')}: {why}" for why, options in against.items()]

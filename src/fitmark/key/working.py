@@ -50,10 +50,12 @@ class Working:
     changes: Mapping[Quantity, Change] = field(default_factory=dict)
     memo: dict[Any, Any] = field(default_factory=dict)
     """For results that rest on this student's answers. The others stay with their quantity."""
+    _known: dict[Quantity, dict[Any, Any]] = field(default_factory=dict, init=False, compare=False)
+    """Each step's place in those, so that it is looked up once."""
 
     def with_slip(self, step: Quantity, mistake: Mistake, place: int = 0) -> Working:
-        change = replace(self._change(step), mistake=mistake, place=place)
-        return replace(self, changes={**self.changes, step: change})
+        change = Change(self._change(step).formula, mistake, place)
+        return Working(self.own, {**self.changes, step: change}, self.memo)
 
     def routes(self, answer: Quantity) -> Iterator[Working]:
         """This working, then the same by each of the other right routes."""
@@ -78,7 +80,7 @@ class Working:
         return steps | {answer: None}
 
     def inputs(self, step: Quantity) -> dict[str, Any]:
-        inputs = {name: self.value(each).point for name, each in step.inputs.items()}
+        inputs = {name: self.value(each).point for name, each in self._needed(step).items()}
         if step.reads_labels:
             inputs["labels"] = self.value(step.inputs[step.reads_labels]).labels
         return inputs
@@ -101,30 +103,40 @@ class Working:
         def work_out() -> Any:
             if step in self.own or all(each.opaque for each in step.inputs.values()):
                 return round_to(point, unit(point))
-            inputs = self.inputs(step)
-            inputs |= {name: self.rounded(x, unit, only_read) for name, x in step.inputs.items()}
+            inputs, needed = self.inputs(step), self._needed(step).items()
+            inputs |= {name: self.rounded(x, unit, only_read) for name, x in needed}
             result = _numbers(self._change(step)(inputs))
             return result if only_read else round_to(result, unit(result))
 
         return self.remember(step, ("rounded", unit, only_read), work_out)
 
     def remember(self, step: Quantity, what: Any, work_out: Callable[[], Any]) -> Any:
-        own = frozenset(item for item in self.own.items() if item[0] in step.tree)
-        changes = frozenset(item for item in self.changes.items() if item[0] in step.tree)
-        memo, name = (
-            (self.memo, (step, what, own, changes)) if own else (step.memo, (what, changes))
-        )
-        if name not in memo:
+        known = self._known.get(step)
+        if known is None:
+            tree = step.tree
+            own = frozenset([item for item in self.own.items() if item[0] in tree])
+            changes = frozenset([item for item in self.changes.items() if item[0] in tree])
+            memo, name = (self.memo, (step, own, changes)) if own else (step.memo, changes)
+            known = self._known[step] = memo.setdefault(name, {})
+        if what not in known:
             try:
-                memo[name] = work_out()
+                known[what] = work_out()
             except Exception as error:
-                memo[name] = error
-        if isinstance(memo[name], Exception):
-            raise memo[name].with_traceback(None)
-        return memo[name]
+                known[what] = error
+        result = known[what]
+        if isinstance(result, Exception):
+            raise result.with_traceback(None)
+        return result
 
     def _change(self, step: Quantity) -> Change:
         return self.changes.get(step) or Change(step.formula)
+
+    def _needed(self, step: Quantity) -> Mapping[str, Quantity]:
+        """Every option must work for the key, but only the one taken for a student's answers."""
+        if not (step.picked_by and self.own):
+            return step.inputs
+        name = step.picked_by[self._change(step).formula]
+        return {name: step.inputs[name]}
 
     def _value(self, step: Quantity) -> Value:
         inputs = self.inputs(step)
@@ -159,8 +171,10 @@ class Working:
         if step.earlier:
             return self.span(step.inputs["answer"], rule)
         inputs, change = self.inputs(step), self._change(step)
+        if step.picked_by and not change.mistake:
+            return self._span_as_input(step.inputs[step.picked_by[change.formula]], rule)
         down, up = [], []
-        for name, each in step.inputs.items():
+        for name, each in self._needed(step).items():
             if not self._is_copied(each):
                 continue
             for moves in _one_entry_moved(inputs[name], self._span_as_input(each, rule)):
@@ -222,6 +236,8 @@ def _labels_on(result: Any) -> Labels | None:
 
 
 def _axes(labels: Any) -> Labels:
+    if isinstance(labels, pd.Index) and labels.dtype.kind == "i":
+        return (tuple(map(str, labels.tolist())),)
     labels = list(labels)
     nested = bool(labels) and isinstance(labels[0], (list, tuple))
     return tuple(tuple(map(label, axis)) for axis in (labels if nested else [labels]))

@@ -32,6 +32,8 @@ class Diagnosis:
     title: str
     sentence: str
     basis: Basis
+    place: int = 0
+    """Which of the places where the mistake can land."""
 
 
 def slipped(suspect: Suspect, expectation: Expectation, working: Working) -> list[Working]:
@@ -98,14 +100,15 @@ def _mistakes(
             continue
         for basis in bases[: _MOST_RETRACED if rank == ON_THE_WAY else None]:
             landings = slipped(suspect, expectation, basis.working)
-            if any(_fits_safely(given, expectation, landing) for landing in landings):
+            fitting = (i for i, x in enumerate(landings) if fits_safely(given, expectation, x))
+            if (place := next(fitting, None)) is not None:
                 mistake = suspect.mistake
                 sentence = sentences.mistake(mistake.sentence, given, suspect.at_the_end)
-                yield Diagnosis(mistake.name, mistake.title, sentence, basis)
+                yield Diagnosis(mistake.name, mistake.title, sentence, basis, place)
                 break
 
 
-def _fits_safely(given: Given, expectation: Expectation, working: Working) -> bool:
+def fits_safely(given: Given, expectation: Expectation, working: Working) -> bool:
     try:
         return _is_near(given, expectation, working) and fits(given, expectation, working)
     except Exception:
@@ -154,12 +157,25 @@ def _rounded_too_far(
 ) -> Iterator[Diagnosis]:
     for basis in bases:
         point = basis.working.value(expectation.answer).point
+        if _is_rounded_column(given.numbers.ravel(), np.ravel(point)):
+            yield Diagnosis(*sentences.ROUNDED_TOO_FAR, basis)
+            return
         for numbers in _candidates(given, expectation, basis):
             unit = np.where(numbers == 0, _typed_unit(numbers).max(), _typed_unit(numbers))
             meant = np.any(unit < 1) or np.any(np.abs(numbers) >= 10)
             if meant and np.all(np.abs(numbers - point) <= unit * 0.5001):
                 yield Diagnosis(*sentences.ROUNDED_TOO_FAR, basis)
                 return
+
+
+def _is_rounded_column(numbers: np.ndarray, point: np.ndarray) -> bool:
+    if numbers.size != point.size or point.size <= LONGEST_COPIED:
+        return False
+    return any(
+        np.allclose(numbers, numbers.round(places), rtol=0, atol=1e-9)
+        and np.abs(numbers - point).max() <= 0.51 * 10.0**-places
+        for places in (1, 2, 3, 4)
+    )
 
 
 def _is_bare(result: Any) -> bool:

@@ -12,6 +12,7 @@ from fitmark.key.expectation import Expectation
 from fitmark.key.models import Fit
 from fitmark.key.step import Quantity, Value
 from fitmark.key.working import Working
+from fitmark.marking.fits.repeats import Handed
 
 _MOST_BASES = 48
 
@@ -20,7 +21,7 @@ CARRIED = frozenset(
     {
         "scored-on-training-rows", "matrix-transposed", "classes-swapped",
         "outcome-reversed", "order-alphabetical", "order-reversed", "rows-dropped", "all-rows",
-        "totals-for-failures", "unweighted-proportions",
+        "totals-for-failures", "unweighted-proportions", "two-column-scale",
     }
 )  # fmt: skip
 
@@ -35,6 +36,10 @@ class Own:
     """It was right by the key, so what follows from it is plainly right too."""
     misread: bool = False
     """A sound fit in the student's own coding, which does not answer the question as it stands."""
+    fitted: bool = False
+    """It is a fit of its own, or rightly worked from such fits, so it was not picked to be easy."""
+    blamed: str | None = None
+    """The answer at which it was misread, when the slip is not in this one."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,12 @@ class Basis:
 
     working: Working
     own: tuple[Own, ...]
+    fitted: bool = True
+    """Every slip on the way to it is in a real fit, so none was picked to make this step easy."""
 
     @property
     def slips(self) -> list[str]:
-        return [each.expectation.variable for each in self.own if not each.sound]
+        return [each.blamed or each.expectation.variable for each in self.own if not each.sound]
 
     @property
     def misread(self) -> bool:
@@ -59,16 +66,25 @@ class History:
 
     _own: dict[Quantity, list[Own]] = field(default_factory=dict)
     _memo: dict[Any, Any] = field(default_factory=dict)
-
     _charged: dict[str, str] = field(default_factory=dict)
+    _made_up: set[Quantity] = field(default_factory=set)
+    fits: list[Handed] = field(default_factory=list)
 
     def charge(self, mistake: str | None, variable: str) -> None:
-        if mistake in CARRIED:
+        if mistake:
             self._charged.setdefault(mistake, variable)
 
+    def paid_for(self, mistake: str) -> str | None:
+        """The first answer that lost marks to this mistake."""
+        return self._charged.get(mistake)
+
     def charged_at(self, mistake: str | None) -> str | None:
-        """The earlier answer that has already paid for this mistake."""
-        return self._charged.get(mistake or "")
+        """The same, for a mistake that is charged only once."""
+        return self.paid_for(mistake) if mistake in CARRIED else None
+
+    def answers(self) -> Iterator[Own]:
+        """Those that differ from the key's."""
+        return (own for each in self._own.values() for own in each)
 
     def record(self, own: Own, explained: bool = False) -> None:
         """`explained`: it earned credit or is a known mistake, so it was not picked to be easy."""
@@ -76,19 +92,28 @@ class History:
         right = Working().value(step).point
         if _same(own.value.point, right):
             return
-        if own.sound or not _degenerate(own.value.point, right, step.exact or explained):
+        if not (own.sound or own.fitted):
+            self._made_up.add(step)
+        worked_out = own.fitted and not isinstance(own.value.point, Fit)
+        if (
+            own.sound
+            or worked_out
+            or not _degenerate(own.value.point, right, step.exact or explained)
+        ):
             self._own.setdefault(step, []).append(own)
 
     def bases(self, answer: Quantity) -> Iterator[Basis]:
         """The key's own workings, then those from the student's answers: sound ones first."""
-        yield from _workable(Working(), (), answer)
+        yield from _workable(Basis(Working(), ()), answer)
         starts = [start for start in self._starts(answer, {}) if start]
         starts.sort(key=lambda start: sum(not each.sound for each in start))
+        fitted = self._made_up.isdisjoint(answer.tree)
         for start in starts:
             own = sorted(start, key=lambda each: answer_order(answer, each))
             values = {each.expectation.as_input: each.value for each in own}
             if len(values) == len(own):
-                yield from _workable(Working(values, {}, self._memo), tuple(own), answer)
+                basis = Basis(Working(values, {}, self._memo), tuple(own), fitted)
+                yield from _workable(basis, answer)
 
     def _starts(
         self, step: Quantity, known: dict[Quantity, list[frozenset[Own]]]
@@ -113,14 +138,14 @@ def answer_order(answer: Quantity, own: Own) -> int:
     return list(answer.tree).index(own.expectation.as_input)
 
 
-def _workable(start: Working, own: tuple[Own, ...], answer: Quantity) -> Iterator[Basis]:
-    for working in start.routes(answer):
+def _workable(start: Basis, answer: Quantity) -> Iterator[Basis]:
+    for working in start.working.routes(answer):
         try:
             working.value(answer)
         except Exception:
             # Another route need not apply, and a student's numbers need not make sense.
             continue
-        yield Basis(working, own)
+        yield Basis(working, start.own, start.fitted)
 
 
 def _same(own: Any, right: Any) -> bool:
@@ -158,10 +183,9 @@ def _trivial(numbers: Any) -> bool:
 
 def is_trivial(result: Any, basis: Basis, answer: Quantity) -> bool:
     """Whether the student's own slips made this step one that needs no work."""
-    # What is merely read off a fit is no easier for being 0 or 1.
-    if not basis.slips or (
-        not answer.exact and all(each.opaque for each in answer.inputs.values())
-    ):
+    # What comes of a real fit, or is merely read off one, is no easier for being 0 or 1.
+    read_off = not answer.exact and all(each.opaque for each in answer.inputs.values())
+    if not basis.slips or basis.fitted or read_off:
         return False
     right = Working().value(answer).point
     if answer.exact:

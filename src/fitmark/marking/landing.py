@@ -1,6 +1,7 @@
 """Where right, rounded and mistaken answers land."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -41,6 +42,18 @@ def landings(key: AnswerKey) -> dict[str, list[Landing]]:
             )
         except Exception:
             found[name] = []
+    return found
+
+
+def ranges(key: AnswerKey) -> dict[str, dict[str, tuple[float, float]]]:
+    """By question and variable, the accepted range of each single number whose key works."""
+    found: dict[str, dict[str, tuple[float, float]]] = {name: {} for name in key.questions}
+    for name, question in key.questions.items():
+        for each in () if question.error else question.expectations:
+            with quietly(), suppress(Exception):
+                if not each.answer.opaque and not np.ndim(Working().value(each.answer).point):
+                    low, high = accepted_range(each, Working())
+                    found[name][each.variable] = float(low), float(high)
     return found
 
 

@@ -4,16 +4,18 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from fitmark.answers import Fitted
 from fitmark.key.expectation import Expectation
-from fitmark.key.models import Fit
 from fitmark.key.sheet import solution_of
 from fitmark.key.step import Value
 from fitmark.key.working import Working
 from fitmark.marking import fits, sentences
+from fitmark.marking.fits.repeats import Handed, excuse
 from fitmark.marking.follow_through import History, Own
 from fitmark.verdicts import Part
 
 _BY_GROUP = ("n", "df_residual", "deviance", "null_deviance", "pearson_chi2")
+_WRONG_SCALE = ("two-column-scale", "frequency-weights-scale", "wrong-dispersion")
 
 
 def judge_model(value: Any, expectation: Expectation, history: History) -> Part:
@@ -23,37 +25,49 @@ def judge_model(value: Any, expectation: Expectation, history: History) -> Part:
         # Frequency weights give a sound fit, but count each trial as a row.
         by_group = {name: getattr(reference.fit, name) for name in _BY_GROUP}
         found = replace(found, own=replace(found.own, **by_group))
-    if found.own:
-        history.record(Own(expectation, Value(found.own), found.accepted))
-    if found.on_own_rows:
-        history.record(Own(expectation, Value(found.on_own_rows), False))
-    if found.as_written:
-        written = Value(found.as_written)
-        history.record(Own(expectation, written, found.accepted, misread=found.accepted))
-        baseline = reference.fit.baseline
-        if not found.accepted and baseline and found.as_written.baseline not in (None, baseline):
-            # Unaware of their baseline, they read its columns as if it were the one asked for.
-            by_position = Value(replace(found.as_written, baseline=baseline))
-            history.record(Own(expectation, by_position, False))
+    fit = Handed(expectation.variable, reference, value, found)
+    paid, rest = excuse(fit, history.fits, history.paid_for)
+    _record(fit, rest, expectation, history)
 
-    part = Part(expectation.variable, "mistake", 0.0, found.given, found.message)
+    part = Part(expectation.variable, "mistake", 0.0, found.given, rest.message)
     if found.accepted:
         message = found.message or sentences.CORRECT
         return replace(part, outcome="correct", credit=1.0, message=message)
     if found.mistake is None:
         name, title = sentences.UNREADABLE
         return replace(part, outcome="unanswered", mistake=name, mistake_title=title)
-    paid = history.charged_at(found.mistake)
-    if paid and _alike(found.own, reference.mistaken(found.mistake)):
+    if rest.accepted:
         return replace(part, outcome="follow_through", credit=1.0, message=sentences.repeated(paid))
-    return replace(part, mistake=found.mistake, mistake_title=found.title)
+    if rest.mistake in _WRONG_SCALE and (source := _source_of_scale(fit, rest, history)):
+        message = sentences.follow_through([*paid, source])
+        return replace(part, outcome="follow_through", credit=1.0, message=message)
+    for mistake in rest.mistakes:
+        history.charge(mistake, expectation.variable)
+    return replace(part, mistake=rest.mistake, mistake_title=rest.title)
 
 
-def _alike(own: Fit | None, mistaken: Fit | None) -> bool:
-    """The student's fit has that mistake and no other."""
-    if not (own and own.log_likelihood and mistaken and mistaken.log_likelihood):
-        return False
-    same = all(getattr(own, name) == getattr(mistaken, name) for name in ("family", "link", "n"))
-    same = same and sorted(own.terms) == sorted(mistaken.terms)
-    same = same and math.isclose(own.scale, mistaken.scale, rel_tol=0.1)
-    return same and math.isclose(own.log_likelihood, mistaken.log_likelihood, abs_tol=1e-3)
+def _record(fit: Handed, rest: fits.Judgement, expectation: Expectation, history: History) -> None:
+    found, fitted = fit.found, not fit.is_copy_of(history.fits)
+    history.fits.append(fit)
+    if found.own:
+        history.record(Own(expectation, Value(found.own), found.accepted, fitted=fitted))
+    if written := found.as_written:
+        misread = found.accepted
+        history.record(Own(expectation, Value(written), found.accepted, misread, fitted))
+    # An earlier fit can show which rows they kept, where this one alone does not.
+    on_own_rows = found.on_own_rows or (rest.own if rest is not found and rest.accepted else None)
+    for reading in filter(None, (on_own_rows, *found.readings)):
+        history.record(Own(expectation, Value(reading), False, fitted=fitted))
+
+
+def _source_of_scale(fit: Handed, rest: fits.Judgement, history: History) -> str | None:
+    """The earlier answer that paid for this fit's dispersion, which is its only fault."""
+    assert isinstance(fit.answer, Fitted)
+    right = [each.scale for each in (fit.reference.fit, *fit.reference.alternatives)]
+    for own in history.answers():
+        given, wanted = own.value.point, Working().value(own.expectation.answer).point
+        if isinstance(given, float) and isinstance(wanted, float):
+            is_dispersion = any(math.isclose(wanted, scale, rel_tol=1e-6) for scale in right)
+            if is_dispersion and math.isclose(given, fit.answer.scale, rel_tol=5e-3):
+                return own.expectation.variable
+    return history.charged_at(rest.mistake)

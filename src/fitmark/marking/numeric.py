@@ -8,8 +8,8 @@ import numpy as np
 from fitmark.key.expectation import Expectation
 from fitmark.key.models import Fit
 from fitmark.key.working import LONGEST_COPIED, Working
-from fitmark.marking import sentences
-from fitmark.marking.diagnosis import Diagnosis, diagnose
+from fitmark.marking import sentences, wrong_column
+from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely
 from fitmark.marking.follow_through import Basis, History, Own, is_trivial
 from fitmark.marking.given import Given, Unreadable, read
 from fitmark.marking.tolerance import Match, match
@@ -32,7 +32,8 @@ def judge_numbers(value: Any, expectation: Expectation, history: History) -> Par
         if found and (best is None or found.share > best[0].share):
             best = found, basis
             if found.share == 1:
-                history.record(Own(expectation, found.value, not basis.slips), explained=True)
+                own = Own(expectation, found.value, not basis.slips, fitted=basis.fitted)
+                history.record(own, explained=True)
                 if basis.slips:
                     message = sentences.follow_through(basis.slips)
                     return replace(part, outcome="follow_through", credit=1.0, message=message)
@@ -43,19 +44,30 @@ def judge_numbers(value: Any, expectation: Expectation, history: History) -> Par
             message = sentences.follow_through(basis.slips)
             return replace(part, outcome="follow_through", credit=1.0, message=message)
 
-    diagnosis = diagnose(given, expectation, bases)
+    # An answer that is right for their own numbers is no mistake, even where it earns nothing.
+    idle = next((b for b in bases if b.slips and fits_safely(given, expectation, b.working)), None)
+    diagnosis = None if idle else diagnose(given, expectation, bases)
+    if not (idle or misread) and (diagnosis is None or diagnosis.name == wrong_column.NAME):
+        swapped = wrong_column.swapped_equations(given, expectation, bases, history)
+        diagnosis = diagnosis or swapped
     if misread:
         diagnosis = Diagnosis(*sentences.OWN_CODING, misread)
     if best:
-        history.record(Own(expectation, best[0].value, False), explained=diagnosis is not None)
+        # A whole column that fits a named mistake came from a fit, not from a guess.
+        is_column = diagnosis is not None and given.numbers.size > LONGEST_COPIED
+        own = Own(expectation, best[0].value, False, fitted=is_column)
+        history.record(own, explained=diagnosis is not None)
         part = _partly_right(part, expectation, *best)
-    elif diagnosis is None:
+    elif diagnosis is None and not idle:
         wanted = np.shape(Working().value(expectation.answer).point)
         raise Unreadable(sentences.wrong_size(given.numbers.shape, wanted))
     if diagnosis is None:
+        if idle and not part.credit:
+            return replace(part, message=sentences.nothing_to_do(idle.slips))
         return part
-    if paid := history.charged_at(diagnosis.name):
-        return replace(part, outcome="follow_through", credit=1.0, message=sentences.repeated(paid))
+    if paid := _paid_at(diagnosis, expectation, history):
+        message = sentences.repeated([paid])
+        return replace(part, outcome="follow_through", credit=1.0, message=message)
     return replace(
         part,
         outcome="partial" if part.credit else "mistake",
@@ -63,6 +75,16 @@ def judge_numbers(value: Any, expectation: Expectation, history: History) -> Par
         mistake=diagnosis.name,
         mistake_title=diagnosis.title,
     )
+
+
+def _paid_at(diagnosis: Diagnosis, expectation: Expectation, history: History) -> str | None:
+    if diagnosis.name != wrong_column.NAME:
+        return history.charged_at(diagnosis.name)
+    # Any column but the right one has this name, so it must be the same column as before.
+    way = f"{diagnosis.name} {diagnosis.place} of {expectation.answer.scale}"
+    paid = history.paid_for(way)
+    history.charge(way, expectation.variable)
+    return paid
 
 
 def _match(given: Given, expectation: Expectation, basis: Basis) -> Match | None:

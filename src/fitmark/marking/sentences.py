@@ -45,10 +45,17 @@ def follow_through(slips: Sequence[str]) -> str:
     )
 
 
-def repeated(variable: str) -> str:
+def repeated(variables: Sequence[str]) -> str:
     return (
-        f"This has the same slip as your `{variable}` and is otherwise right, so it earns full "
-        "marks. The slip is not charged again."
+        f"This has the same slip as your {_variables(variables)} and is otherwise right, so it "
+        "earns full marks. The slip is not charged again."
+    )
+
+
+def nothing_to_do(slips: Sequence[str]) -> str:
+    return (
+        f"This agrees with your own {_variables(slips)}, but that leaves nothing to work out "
+        "here, so it cannot earn the marks for this step."
     )
 
 

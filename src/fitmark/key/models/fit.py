@@ -207,6 +207,13 @@ class Fit:
         covariance = None if self.covariance is None else change @ self.covariance @ change.T
         return replace(new, coefficients=contrasts @ self.coefficients, covariance=covariance)
 
+    def with_equations_swapped(self, first: int, second: int) -> "Fit":
+        order = np.arange(len(self.coefficients))
+        order[[first, second]] = second, first
+        moved = np.arange(self.coefficients.size).reshape(self.coefficients.shape)[order].ravel()
+        covariance = None if self.covariance is None else self.covariance[np.ix_(moved, moved)]
+        return replace(self, coefficients=self.coefficients[order], covariance=covariance)
+
     def _response(self) -> Outcome:
         if self.response is None:
             raise Unavailable("A published model has no outcome column.")

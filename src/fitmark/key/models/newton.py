@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.linalg import block_diag
 from scipy.special import digamma, expit, log_expit, log_ndtr, logit, ndtr, ndtri, polygamma
 
 from fitmark.answers.likelihood import Statistics, fit_statistics, negative_binomial_terms
@@ -15,6 +14,8 @@ from fitmark.key.models.fit import Family, means
 # The log-likelihood up to a constant, its gradient, and the information matrix.
 Curve = tuple[float, np.ndarray, np.ndarray]
 SMALLEST_ALPHA = 1e-5
+OTHER_LINKS = {("binomial", "probit"), ("binomial", "cloglog"), ("ordinal", "probit")}
+"""No key asks for these, but students' fits are checked against them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ def _solve(problem: Problem) -> Estimates:
     theta, information, converged = _climb(curve, _start(white, equations))
 
     extra = len(theta) - size
-    change = block_diag(np.kron(np.eye(equations), back), np.eye(extra))
+    change = for_each_equation(back, equations, extra)
     change[size:, : len(back)] = centre @ back
     covariance = change @ np.linalg.pinv(information, hermitian=True) @ change.T
     theta = change @ theta
@@ -79,6 +80,15 @@ def _solve(problem: Problem) -> Estimates:
         alpha, covariance = float(np.exp(theta[-1])), covariance[:-1, :-1]
     statistics = statistics_at(problem, coefficients, cutpoints, alpha)
     return Estimates(coefficients, cutpoints, covariance, alpha, statistics, converged)
+
+
+def for_each_equation(change: np.ndarray, equations: int, others: int) -> np.ndarray:
+    """The matrix that makes this change to each equation, and leaves the other parameters."""
+    rows, columns = equations * np.array(change.shape)
+    whole = np.zeros((rows + others, columns + others))
+    whole[:rows, :columns] = np.kron(np.eye(equations), change)
+    whole[rows:, columns:] = np.eye(others)
+    return whole
 
 
 def statistics_at(
@@ -164,6 +174,12 @@ def _binomial(problem: Problem, theta: np.ndarray) -> Curve:
     if problem.link == "logit":
         p, q = expit(eta), expit(-eta)
         return _by_row(problem, log_expit(eta) - (1 - y) * eta, y * q - (1 - y) * p, p * q)
+    if problem.link == "cloglog":
+        rate = np.exp(eta)
+        up = rate / np.expm1(rate)
+        height = y * np.log(-np.expm1(-rate)) - (1 - y) * rate
+        bend = y * up * (up + rate - 1) + (1 - y) * rate
+        return _by_row(problem, height, y * up - (1 - y) * rate, bend)
     log_p, log_q, log_density = log_ndtr(eta), log_ndtr(-eta), -(eta**2 + np.log(2 * np.pi)) / 2
     up, down = np.exp(log_density - log_p), np.exp(log_density - log_q)
     bend = y * up * (up + eta) + (1 - y) * down * (down - eta)

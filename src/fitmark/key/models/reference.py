@@ -46,16 +46,21 @@ class Spec(Model):
     """The accepted estimates of a quasi family's dispersion."""
 
     def solve(self, table: Callable[[str], pd.DataFrame], cache: Path | None = None) -> "Reference":
-        return Reference(self, table(self.data), cache)
+        whole = table(self.data)
+        return Reference(self, whole, _set_up(self, Rows(select_rows(whole, self.rows)), cache))
 
 
 class Reference(Solved):
-    def __init__(self, spec: Spec, table: pd.DataFrame, cache: Path | None = None) -> None:
+    def __init__(self, spec: Spec, table: pd.DataFrame, setup: Setup) -> None:
         self.spec = spec
         self.whole_table = table
         """Before `rows` picked from it."""
-        self.setup = _set_up(spec, Rows(select_rows(table, spec.rows)), cache)
-        self.fit = self.setup.fit
+        self.setup = setup
+        self.fit = setup.fit
+
+    def altered(self, setup: Setup) -> "Reference":
+        """The same question, if this other model were the right one."""
+        return Reference(self.spec, self.whole_table, setup)
 
     @cached_property
     def alternatives(self) -> tuple[Fit, ...]:

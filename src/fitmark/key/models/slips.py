@@ -33,6 +33,15 @@ def data_slips(right: Setup, whole_table: pd.DataFrame) -> dict[str, Setup]:
     return dict([*_weights(right), *_rows(right, whole_table)])
 
 
+def on_rows(setup: Setup, table: pd.DataFrame) -> Setup:
+    rows = Rows(table)
+    return replace(setup, rows=rows, design=replace(setup.design, rows=rows))
+
+
+def in_percent(setup: Setup) -> Setup:
+    return replace(setup, response=Outcome(f"100 * ({setup.response.code})"))
+
+
 def _with_columns(setup: Setup, columns: list[Column]) -> Setup:
     return replace(setup, design=replace(setup.design, columns=tuple(columns)))
 
@@ -78,15 +87,11 @@ def _weights(right: Setup) -> Slips:
 
 
 def _rows(right: Setup, whole_table: pd.DataFrame) -> Slips:
-    def on(table: pd.DataFrame) -> Setup:
-        rows = Rows(table)
-        return replace(right, rows=rows, design=replace(right.design, rows=rows))
-
     if len(whole_table) > right.rows.count:
-        yield "all-rows", on(whole_table)
+        yield "all-rows", on_rows(right, whole_table)
     complete = right.fit.table.dropna()
     if right.rows.count / 2 < len(complete) < right.rows.count:
-        yield "rows-dropped", on(complete)
+        yield "rows-dropped", on_rows(right, complete)
 
 
 def _terms(right: Setup) -> Slips:

@@ -12,6 +12,10 @@ from fitmark.key.models.setup import Setup
 def steps(setup: Setup, formula: str, query: str | None) -> list[str]:
     fit = setup.fit
     where = f" where `{query}`" if query else ""
+    if setup.design.offset:
+        offset = friendly(setup.design.offset.name)
+        exposure = re.fullmatch(r"log\((\w+)\)", offset)
+        where += f", with `{exposure[1]}` as exposure" if exposure else f", with offset `{offset}`"
     lines = [f"Fit {model_name(setup)} of `{formula}` to the {fit.n:,} rows{where}. {call(setup)}"]
     lines += equations(fit)
     if fit.alpha:
@@ -50,7 +54,7 @@ def call(setup: Setup) -> str:
             "poisson": "`smf.glm` with `family=sm.families.Poisson()`",
             "negative_binomial": "`smf.negativebinomial`",
             "ordinal": '`OrderedModel` with `distr="logit"`',
-            "multinomial": "`sm.MNLogit`",
+            "multinomial": "`smf.mnlogit`",
         }[setup.family]
     return f"Use {how}."
 
@@ -72,7 +76,7 @@ def equations(fit: Fit) -> list[str]:
             f"The cutpoints are ${cuts}$.",
         ]
     if fit.design.offset:
-        right += f" + {_text(friendly(fit.design.offset.name))}"
+        right = breakable([right, f"+ {_text(friendly(fit.design.offset.name))}"])
     left = {"identity": r"\hat y", "log": r"\log \mu"}.get(fit.link, r"\log \frac{p}{1 - p}")
     return [f"${left} = {right}$"]
 
@@ -82,7 +86,13 @@ def _sum(fit: Fit, coefficients: np.ndarray) -> str:
         _number(value) + (rf" \times {_text(column.name)}" if column.factors else "")
         for value, column in zip(coefficients, fit.design.columns, strict=True)
     ]
-    return " + ".join(parts).replace("+ -", "- ") or "0"
+    later = [f"- {part[1:]}" if part[0] == "-" else f"+ {part}" for part in parts[1:]]
+    return breakable([*parts[:1], *later]) or "0"
+
+
+def breakable(pieces: list[str]) -> str:
+    """One formula as several, each but the first led by an operator, so that it can wrap."""
+    return "$ ${}".join(pieces)
 
 
 def _number(value: float) -> str:

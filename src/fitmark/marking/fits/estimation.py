@@ -60,7 +60,7 @@ def _dispersion_findings(reference: Reference, fitted: Fitted) -> list[Finding]:
     exact = {name for name in estimates if math.isclose(scale, estimates[name], rel_tol=1e-4)}
     if exact & set(wanted) or (not exact and any(is_rounding(scale, estimates[n]) for n in wanted)):
         return []
-    if exact == {"unweighted"}:
+    if exact <= {"unweighted"} and is_rounding(scale, estimates.get("unweighted", 0)):
         return [Finding("two-column-scale")]
     if not wanted:
         return [Finding("dispersion-not-asked")]

@@ -28,6 +28,10 @@ class Judgement:
     """
     on_own_rows: Fit | None = None
     """`own`, on the rows that they kept, when they dropped some and those can be made out."""
+    readings: tuple[Fit, ...] = ()
+    """Other ways to read a faulty fit: unaware of its baseline, or a number as a factor."""
+    mistakes: tuple[str, ...] = ()
+    """The name of every difference found."""
 
 
 @dataclass(frozen=True)

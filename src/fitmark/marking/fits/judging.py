@@ -11,7 +11,7 @@ from fitmark.marking.fits.estimators import compare_estimator
 from fitmark.marking.fits.fitted import compare_fitted
 from fitmark.marking.fits.judgement import Judgement
 from fitmark.marking.fits.kept_rows import kept_rows
-from fitmark.marking.fits.own import restate
+from fitmark.marking.fits.own import by_levels, restate
 from fitmark.marking.fits.sentences import (
     NOT_A_MODEL,
     TITLES,
@@ -46,13 +46,37 @@ def judge(reference: Reference, answer: Value) -> Judgement:
     }
     message = " ".join(sentence(finding, **words) for finding in findings)
     mistake = findings[0].mistake
+    mistakes = tuple(finding.mistake for finding in findings)
+    readings = _by_position(as_written, answer, spec.baseline)
+    if own and "factor-as-number" in mistakes and (levels := by_levels(own, setup)):
+        readings += (levels,)
     on_own_rows = None
     if own and written and isinstance(answer, Fitted):
         rows = kept_rows(setup, answer, written)
         on_own_rows = replace(own, design=replace(own.design, rows=rows)) if rows else None
     return Judgement(
-        False, _describe(answer), message, mistake, TITLES[mistake], own, as_written, on_own_rows
+        False,
+        _describe(answer),
+        message,
+        mistake,
+        TITLES[mistake],
+        own,
+        as_written,
+        on_own_rows,
+        readings,
+        mistakes,
     )
+
+
+def _by_position(written: Fit | None, answer: Value, baseline: str | None) -> tuple[Fit, ...]:
+    if not (written and baseline) or written.baseline in (None, baseline):
+        return ()
+    relabelled = replace(written, baseline=baseline)
+    if not isinstance(answer, Fitted):
+        return (relabelled,)
+    # `written` has its equations in the key's order, and their output has them in their own.
+    as_printed = replace(relabelled, coefficients=answer.coefficients, covariance=answer.covariance)
+    return as_printed, relabelled
 
 
 def _compare(reference: Reference, answer: Value) -> tuple[list[Finding] | None, Fit | None]:

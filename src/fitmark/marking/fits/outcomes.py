@@ -79,7 +79,10 @@ def guess_places(view: View, fitted: Fitted) -> Places | None:
 def outcome_findings(view: View, fitted: Fitted, places: Places | None) -> list[Finding]:
     setup = view.setup
     if places is None:
-        return [Finding("other-outcome")]
+        theirs, ours = fitted.moments.outcomes[-1], view.moments.outcomes[-1]
+        is_share = setup.family == "linear" and 0 < ours[MEAN] < 1
+        in_percent = is_share and close(theirs, ours * [100, 100, 1, 1])
+        return [Finding("percent-for-proportion" if in_percent else "other-outcome")]
     if not setup.categories:
         return [] if places == [len(view.outcomes) - 1] else [Finding("outcome-reversed")]
     order = tuple(setup.coded[place] for place in places)

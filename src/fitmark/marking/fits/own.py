@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from fitmark.key.models import Fit
 from fitmark.key.models.design import Column
+from fitmark.key.models.newton import for_each_equation
 from fitmark.key.models.setup import Setup
 
 
@@ -37,10 +37,25 @@ def restate(written: Fit, setup: Setup) -> tuple[Fit, Fit | None]:
     return own, None if same or ambiguous else written
 
 
+def by_levels(own: Fit, setup: Setup) -> Fit | None:
+    """A fit that has a factor as a number, with the coefficient that it implies for each level."""
+    constant = [Column()] * (own.family == "ordinal")
+    basis, columns = ([*design.columns, *constant] for design in (setup.design, own.design))
+    ours, theirs = (
+        replace(setup.design, columns=tuple(some)).matrix(setup.rows) for some in (basis, columns)
+    )
+    change = np.linalg.lstsq(ours, theirs, rcond=None)[0]
+    change[np.abs(change) < 1e-10] = 0
+    return _in_basis(own, basis, change) if np.allclose(ours @ change, theirs, atol=1e-6) else None
+
+
 def _in_key_terms(fit: Fit, setup: Setup) -> Fit:
+    columns = [*fit.design.columns, *[Column()] * (fit.family == "ordinal")]
+    return _in_basis(fit, *change_of_basis(columns, setup))
+
+
+def _in_basis(fit: Fit, basis: list[Column], change: np.ndarray) -> Fit:
     ordinal = fit.family == "ordinal"
-    columns = [*fit.design.columns, *[Column()] * ordinal]
-    basis, change = change_of_basis(columns, setup)
     shift = np.zeros((len(fit.cutpoints), len(fit.terms)))
     if ordinal:
         # What would have gone to an intercept moves the cutpoints the other way.
@@ -49,7 +64,7 @@ def _in_key_terms(fit: Fit, setup: Setup) -> Fit:
         change = np.delete(change[:, :-1], constant, axis=0)
         del basis[constant]
     equations, cuts = len(fit.coefficients), len(fit.cutpoints)
-    jacobian = block_diag(np.kron(np.eye(equations), change), np.eye(cuts))
+    jacobian = for_each_equation(change, equations, cuts)
     if ordinal:
         jacobian[-cuts:, :-cuts] = shift
     parameters = jacobian @ fit.parameters

@@ -123,6 +123,11 @@ _MISTAKES = {
         "as 1. In a GLM formula, an outcome of True and False or of text models the first "
         "level, so make it 0 and 1; with two columns, put the successes first.",
     ),
+    "percent-for-proportion": (
+        "Percent for proportion",
+        "Your outcome is a percentage, so every coefficient is a hundred times too large. The "
+        "question asks for a proportion, from 0 to 1.",
+    ),
     "other-outcome": (
         "Another outcome",
         "Your model's outcome is not `{outcome}`. Check the column, any recoding of it, and that "
