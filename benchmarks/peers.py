@@ -10,10 +10,10 @@ import nbformat
 from benchmarks.timing import ONE_THREAD, Cost, measure
 from benchmarks.workloads import hand_in
 from fitmark import marking
-from fitmark.course.assignment import Assignment
+from fitmark.course.assignments.assignment import Assignment
+from fitmark.course.assignments.keys import Keys
+from fitmark.course.book.gradebook import open_gradebook
 from fitmark.course.folder import Course
-from fitmark.course.gradebook import open_gradebook
-from fitmark.course.keys import Keys
 from fitmark.files import write_folder
 
 # Plain tests hold one set of numbers, so every student gets this id's variant.

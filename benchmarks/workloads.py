@@ -11,10 +11,10 @@ import pandas as pd
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from fitmark import marking
-from fitmark.course.assignment import Assignment
+from fitmark.course.assignments.assignment import Assignment
+from fitmark.course.assignments.keys import Keys
 from fitmark.course.folder import Course
 from fitmark.course.init import init_course, shipped_folder
-from fitmark.course.keys import Keys
 from fitmark.demo.sitting import Sitting
 from fitmark.files import write_folder
 

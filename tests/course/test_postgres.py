@@ -7,9 +7,9 @@ import uuid
 import pytest
 import sqlalchemy as sql
 
+from fitmark.course.assignments.release import release
+from fitmark.course.book.standing import class_results
 from fitmark.course.folder import Course
-from fitmark.course.release import release
-from fitmark.course.standing import class_results
 from tests.course.builder import (
     NAME,
     RIGHT,

@@ -6,9 +6,9 @@ from sqlite3 import connect
 
 import pytest
 
+from fitmark.course.book.gradebook import open_gradebook
+from fitmark.course.book.standing import require_current
 from fitmark.course.folder import Course
-from fitmark.course.gradebook import open_gradebook
-from fitmark.course.standing import require_current
 from fitmark.errors import FitmarkError
 from tests.course.builder import (
     NAME,

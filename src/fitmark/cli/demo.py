@@ -25,12 +25,12 @@ def demo(folder: Path, assignment: str, students: int, jobs: int | None) -> None
         is_demo.parent.mkdir(exist_ok=True)
         is_demo.touch()
 
-    from fitmark.course.assignment import load_assignment
+    from fitmark.course.assignments.assignment import load_assignment
+    from fitmark.course.assignments.release import release
     from fitmark.course.folder import Course
-    from fitmark.course.grade import grade
-    from fitmark.course.release import release
-    from fitmark.course.report import write_report
-    from fitmark.course.running import Runner
+    from fitmark.course.grading.grade import grade
+    from fitmark.course.grading.running import Runner
+    from fitmark.course.handback.report import write_report
     from fitmark.demo.simulate import ERRING, cast, simulate_class
 
     course = Course.open(folder)

@@ -28,8 +28,8 @@ def grade(
     Run it again at any time: it notices new work and changed keys, data, points and deadlines,
     does only what is needed, and says whose marks moved.
     """
-    from fitmark.course import grade as grading
-    from fitmark.course.running import Runner
+    from fitmark.course.grading import grade as grading
+    from fitmark.course.grading.running import Runner
     from fitmark.course.status import settings_that_match_nothing
     from fitmark.runner import Unconfined
 
@@ -62,7 +62,7 @@ def grade(
 )
 def results(assignment: str, as_json: bool, reviewed: tuple[str, ...]) -> None:
     """Show the marks for ASSIGNMENT, and who needs a look."""
-    from fitmark.course import standing
+    from fitmark.course.book import standing
 
     course, name = open_assignment(assignment)
     for student in reviewed:
@@ -85,7 +85,7 @@ def results(assignment: str, as_json: bool, reviewed: tuple[str, ...]) -> None:
 def feedback(assignment: str, solutions: bool, release: bool) -> None:
     """Rebuild the feedback pages, with the latest hand marks and comments."""
     from fitmark.course import deadlines, exchange
-    from fitmark.course.feedback import refresh_feedback
+    from fitmark.course.handback.feedback import refresh_feedback
 
     course, name = open_assignment(assignment)
     with progress_bar() as bar:
@@ -112,7 +112,7 @@ def feedback(assignment: str, solutions: bool, release: bool) -> None:
 @assignment_argument
 def report(assignment: str) -> None:
     """Write the class report: who needs a look, and what to teach again."""
-    from fitmark.course.report import write_report
+    from fitmark.course.handback.report import write_report
 
     say(f"Open {summaries.short(write_report(*open_assignment(assignment)))}")
 

@@ -62,7 +62,7 @@ def import_command(
     Example:
       fitmark import 02 submissions.zip --roster gradebook.csv
     """
-    from fitmark.course.gradebook import open_gradebook
+    from fitmark.course.book.gradebook import open_gradebook
     from fitmark.course.lock import locked
     from fitmark.lms.enrolment import enrol, enrolled_in
     from fitmark.lms.importing import import_download
@@ -122,10 +122,10 @@ def export_command(
     Example:
       fitmark export 02 --to canvas --out grades.csv --feedback feedback.zip
     """
-    from fitmark.course.feedback import refresh_feedback
-    from fitmark.course.gradebook import open_gradebook
+    from fitmark.course.book.gradebook import open_gradebook
+    from fitmark.course.book.standing import class_results, require_current
+    from fitmark.course.handback.feedback import refresh_feedback
     from fitmark.course.lock import locked
-    from fitmark.course.standing import class_results, require_current
     from fitmark.lms.enrolment import enrolled_in
     from fitmark.lms.exporting import export_grades
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import fitmark
-from fitmark.course.variants import POOL
+from fitmark.course.assignments.variants import POOL
 from fitmark.errors import WrongCall
 
 _GITIGNORE = """\

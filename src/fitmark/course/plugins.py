@@ -11,20 +11,20 @@ from typing import Any
 
 from nbconvert.exporters import Exporter
 
-from fitmark.course import scores
-from fitmark.course.feedback import store_penalty
+from fitmark.course.assignments.release import release
+from fitmark.course.book import scores
+from fitmark.course.book.gradebook import open_gradebook
+from fitmark.course.book.records import read_records
+from fitmark.course.book.register import register
+from fitmark.course.book.standing import read_results
 from fitmark.course.folder import Course, student_of
-from fitmark.course.freshness import inputs_of, is_current
-from fitmark.course.grade import load_for_grading, record_all
-from fitmark.course.gradebook import open_gradebook
-from fitmark.course.grader import Grader
+from fitmark.course.grading.freshness import inputs_of, is_current
+from fitmark.course.grading.grade import load_for_grading, record_all
+from fitmark.course.grading.grader import Grader
+from fitmark.course.grading.running import Runner
+from fitmark.course.handback.feedback import store_penalty
+from fitmark.course.handback.pages import Pages
 from fitmark.course.lock import locked
-from fitmark.course.pages import Pages
-from fitmark.course.records import read_records
-from fitmark.course.register import register
-from fitmark.course.release import release
-from fitmark.course.running import Runner
-from fitmark.course.standing import read_results
 from fitmark.errors import FitmarkError
 
 

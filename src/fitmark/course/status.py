@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from fitmark.course.assignment import load_assignment
+from fitmark.course.assignments.assignment import load_assignment
+from fitmark.course.book.gradebook import open_gradebook
+from fitmark.course.book.records import read_records, read_reported
+from fitmark.course.book.scores import read_names
+from fitmark.course.book.standing import read_results
 from fitmark.course.deadlines import due, spell, unknown_names
 from fitmark.course.exchange import has_exchange
-from fitmark.course.feedback import pages_behind
 from fitmark.course.folder import Course
-from fitmark.course.freshness import outdated
-from fitmark.course.gradebook import open_gradebook
-from fitmark.course.records import read_records, read_reported
-from fitmark.course.scores import read_names
-from fitmark.course.standing import read_results
+from fitmark.course.grading.freshness import outdated
+from fitmark.course.handback.feedback import pages_behind
 from fitmark.errors import FitmarkError
 
 

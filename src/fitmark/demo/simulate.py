@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from random import Random
 
 from fitmark import marking
-from fitmark.course.assignment import Assignment, Notebook
+from fitmark.course.assignments.assignment import Assignment, Notebook
+from fitmark.course.assignments.keys import Keys
 from fitmark.course.folder import Course
-from fitmark.course.keys import Keys
 from fitmark.demo import habits
 from fitmark.demo.sitting import Sitting
 from fitmark.files import write_folder

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from fitmark.course.assignment import Notebook, notebook_text
+from fitmark.course.assignments.assignment import Notebook, notebook_text
 from fitmark.marking import Landing
 
 

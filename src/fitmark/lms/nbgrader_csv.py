@@ -5,8 +5,8 @@ from pathlib import Path
 from nbgrader import plugins
 from nbgrader.api import Gradebook
 
+from fitmark.course.book.standing import class_results, needing_grading
 from fitmark.course.folder import Course
-from fitmark.course.standing import class_results, needing_grading
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 from fitmark.lms.plain_csv import for_a_spreadsheet

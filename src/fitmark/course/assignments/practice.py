@@ -7,11 +7,11 @@ from pathlib import Path
 
 import coursetools
 import fitmark
-from fitmark.course.assignment import Notebook, notebook_text
+from fitmark.course.assignments.assignment import Notebook, notebook_text
+from fitmark.course.assignments.source import Cell
 from fitmark.course.deadlines import closes, is_open
 from fitmark.course.folder import Course
-from fitmark.course.grade import load_for_grading
-from fitmark.course.source import Cell
+from fitmark.course.grading.grade import load_for_grading
 from fitmark.errors import FitmarkError
 from fitmark.files import write_folder
 from fitmark.practice import KEYS_FILE

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from fitmark.course.assignment import Assignment, load_assignment
+from fitmark.course.assignments.assignment import Assignment, load_assignment
+from fitmark.course.assignments.variants import POOL, Pool
+from fitmark.course.assignments.verify import Verification, verify
+from fitmark.course.book.gradebook import open_gradebook
+from fitmark.course.book.register import register
 from fitmark.course.folder import Course
-from fitmark.course.gradebook import open_gradebook
+from fitmark.course.grading.running import Progress, Runner, no_progress
 from fitmark.course.lock import locked
-from fitmark.course.register import register
-from fitmark.course.running import Progress, Runner, no_progress
-from fitmark.course.variants import POOL, Pool
-from fitmark.course.verify import Verification, verify
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically, write_folder
 

@@ -6,11 +6,11 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
-from fitmark.course.assignment import Assignment, Notebook
+from fitmark.course.assignments.assignment import Assignment, Notebook
+from fitmark.course.assignments.source import nbgrader_of
+from fitmark.course.book.gradebook import back_up
 from fitmark.course.deadlines import due
 from fitmark.course.folder import Course
-from fitmark.course.gradebook import back_up
-from fitmark.course.source import nbgrader_of
 
 Wanted = dict[tuple[type, str], dict[str, Any]]
 

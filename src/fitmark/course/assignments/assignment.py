@@ -9,11 +9,11 @@ from typing import Any
 
 from nbgrader.utils import find_all_files
 
-from fitmark.course import variants
+from fitmark.course.assignments import variants
+from fitmark.course.assignments.questions import Question, find_questions, headings
+from fitmark.course.assignments.source import Cell, Forms, nbgrader_of, read_forms, split_region
 from fitmark.course.digests import code_digest, digest
 from fitmark.course.folder import Course
-from fitmark.course.questions import Question, find_questions, headings
-from fitmark.course.source import Cell, Forms, nbgrader_of, read_forms, split_region
 from fitmark.runner.job import Limits
 
 

@@ -12,8 +12,8 @@ from unittest.mock import patch
 import sqlalchemy as sql
 from nbgrader.api import Base, Gradebook
 
+from fitmark.course.book.records import RECORDS
 from fitmark.course.folder import Course
-from fitmark.course.records import RECORDS
 from fitmark.errors import FitmarkError
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from fitmark.course.questions import Question
-from fitmark.course.source import Cell, split_region
-from fitmark.course.work import Work
+from fitmark.course.assignments.questions import Question
+from fitmark.course.assignments.source import Cell, split_region
+from fitmark.course.grading.work import Work
 from fitmark.reports.inert import inert_cell
 from fitmark.results import Note, QuestionResult
 

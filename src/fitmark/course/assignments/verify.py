@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 import msgspec
 
 from fitmark import marking
-from fitmark.course.assignment import Assignment
+from fitmark.course.assignments.assignment import Assignment
+from fitmark.course.assignments.keys import Keys
+from fitmark.course.assignments.leaks import find_leaks
+from fitmark.course.assignments.variants import DECLARATION, POOL, Pool
 from fitmark.course.digests import digest
 from fitmark.course.folder import Course
-from fitmark.course.judge import judge
-from fitmark.course.keys import Keys
-from fitmark.course.leaks import find_leaks
-from fitmark.course.running import Progress, Runner, no_progress
-from fitmark.course.variants import DECLARATION, POOL, Pool
-from fitmark.course.work import Work
+from fitmark.course.grading.judge import judge
+from fitmark.course.grading.running import Progress, Runner, no_progress
+from fitmark.course.grading.work import Work
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 from fitmark.results import QuestionResult

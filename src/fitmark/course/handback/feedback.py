@@ -6,15 +6,21 @@ from typing import Any
 
 from nbgrader.api import Gradebook
 
-from fitmark.course import scores
-from fitmark.course.assignment import Assignment, load_assignment
+from fitmark.course.assignments.assignment import Assignment, load_assignment
+from fitmark.course.book import scores
+from fitmark.course.book.gradebook import open_gradebook
+from fitmark.course.book.records import (
+    Record,
+    Reported,
+    read_records,
+    read_reported,
+    write_reported,
+)
+from fitmark.course.book.standing import read_results, require_current
 from fitmark.course.digests import code_digest, digest
 from fitmark.course.folder import Course
-from fitmark.course.gradebook import open_gradebook
+from fitmark.course.grading.running import Progress, no_progress
 from fitmark.course.lock import locked
-from fitmark.course.records import Record, Reported, read_records, read_reported, write_reported
-from fitmark.course.running import Progress, no_progress
-from fitmark.course.standing import read_results, require_current
 from fitmark.results import StudentResult
 
 _CAUSES = {
@@ -66,7 +72,7 @@ def settle(
         return results, []
 
     # Templates and Markdown are imported only when there is a page to write.
-    from fitmark.course.pages import Pages
+    from fitmark.course.handback.pages import Pages
 
     pages = Pages(course, assignment, bool(solutions))
     for done, (result, _) in enumerate(behind.values(), start=1):

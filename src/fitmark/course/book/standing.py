@@ -9,12 +9,13 @@ import sqlalchemy as sql
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 
-from fitmark.course import deadlines, scores
-from fitmark.course.assignment import load_assignment
+from fitmark.course import deadlines
+from fitmark.course.assignments.assignment import load_assignment
+from fitmark.course.book import scores
+from fitmark.course.book.gradebook import open_gradebook
+from fitmark.course.book.records import Record, question_key, read_records
 from fitmark.course.folder import Course
-from fitmark.course.freshness import outdated
-from fitmark.course.gradebook import open_gradebook
-from fitmark.course.records import Record, question_key, read_records
+from fitmark.course.grading.freshness import outdated
 from fitmark.errors import FitmarkError, WrongCall
 from fitmark.lms import memory
 from fitmark.results import Note, QuestionResult, StudentResult

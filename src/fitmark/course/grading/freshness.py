@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from importlib.machinery import PathFinder
 
-from fitmark.course.assignment import Assignment
+from fitmark.course.assignments.assignment import Assignment
+from fitmark.course.book.records import Record
 from fitmark.course.deadlines import read_receipt
 from fitmark.course.digests import digest
 from fitmark.course.folder import Course
-from fitmark.course.records import Record
 from fitmark.submissions import fingerprint
 
 

@@ -6,16 +6,16 @@ from functools import cache
 
 from nbgrader.api import Gradebook
 
-from fitmark.course.assignment import Assignment, load_assignment
-from fitmark.course.feedback import Move, settle
+from fitmark.course.assignments.assignment import Assignment, load_assignment
+from fitmark.course.book.gradebook import back_up, open_gradebook
+from fitmark.course.book.records import Record, read_records
+from fitmark.course.book.register import register
+from fitmark.course.book.scores import ScoreWriter
 from fitmark.course.folder import Course
-from fitmark.course.freshness import to_grade
-from fitmark.course.gradebook import back_up, open_gradebook
+from fitmark.course.grading.freshness import to_grade
+from fitmark.course.grading.running import Progress, Runner, no_progress
+from fitmark.course.handback.feedback import Move, settle
 from fitmark.course.lock import locked
-from fitmark.course.records import Record, read_records
-from fitmark.course.register import register
-from fitmark.course.running import Progress, Runner, no_progress
-from fitmark.course.scores import ScoreWriter
 from fitmark.errors import FitmarkError
 from fitmark.results import StudentResult
 
@@ -42,7 +42,7 @@ def grade(
             if force or any(_is_new(records.get(s), each) for s, each in inputs.items()):
                 runner.warm_up()
             # Imported late, so that this overlaps with the runner's own imports.
-            from fitmark.course.grader import Grader
+            from fitmark.course.grading.grader import Grader
 
             grader = Grader(course, assignment, runner, rerun=force)
             progress("Grading", 0, len(inputs))

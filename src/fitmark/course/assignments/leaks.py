@@ -6,8 +6,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from fitmark.course.assignment import Assignment, Notebook
-from fitmark.course.source import split_region
+from fitmark.course.assignments.assignment import Assignment, Notebook
+from fitmark.course.assignments.source import split_region
 
 # Shorter text, such as `p = odds / (1 + odds)`, may fairly appear in a worked example.
 _DISTINCTIVE = 60

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Literal
 
-from fitmark.course.source import Cell, Forms, nbgrader_of, split_region
+from fitmark.course.assignments.source import Cell, Forms, nbgrader_of, split_region
 
 _FENCE_OR_HEADING = re.compile(r"^```.*?^```|^ {0,3}#{1,6} +([^\n]+?)[ #]*$", re.M | re.S)
 _USES_KEY = re.compile(r"^\s*(from|import) fitmark\b|\bkey\.expect\s*\(", re.M)

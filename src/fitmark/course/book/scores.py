@@ -14,7 +14,7 @@ import msgspec
 import sqlalchemy as sql
 from nbgrader import api
 
-from fitmark.course.records import Record, question_key, write_record
+from fitmark.course.book.records import Record, question_key, write_record
 from fitmark.results import Note
 
 ASSIGNMENT = api.Assignment.__table__

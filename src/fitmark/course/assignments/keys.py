@@ -10,9 +10,9 @@ import pandas as pd
 
 import coursetools
 from fitmark import marking
-from fitmark.course.assignment import Assignment, Notebook
+from fitmark.course.assignments.assignment import Assignment, Notebook
 from fitmark.course.digests import code_digest, digest
-from fitmark.course.evidence import Ranges, answer_name
+from fitmark.course.grading.evidence import Ranges, answer_name
 from fitmark.files import write_atomically
 from fitmark.key.sheet import AnswerKey, load_key
 

@@ -10,20 +10,20 @@ from pathlib import Path
 
 import msgspec
 
-from fitmark.course import runs
-from fitmark.course.assignment import Assignment
-from fitmark.course.autograded import autograded_notebook
+from fitmark.course.assignments.assignment import Assignment
+from fitmark.course.assignments.keys import Keys
+from fitmark.course.assignments.source import nbgrader_of
+from fitmark.course.book.records import Record, question_key
 from fitmark.course.deadlines import read_receipt
 from fitmark.course.digests import digest
 from fitmark.course.exchange import copy_receipt
 from fitmark.course.folder import Course, folder_name
-from fitmark.course.freshness import has_gained_a_package
-from fitmark.course.keys import Keys
-from fitmark.course.marker import Marker
-from fitmark.course.records import Record, question_key
-from fitmark.course.running import Runner
-from fitmark.course.source import nbgrader_of
-from fitmark.course.work import Work
+from fitmark.course.grading import runs
+from fitmark.course.grading.autograded import autograded_notebook
+from fitmark.course.grading.freshness import has_gained_a_package
+from fitmark.course.grading.marker import Marker
+from fitmark.course.grading.running import Runner
+from fitmark.course.grading.work import Work
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 from fitmark.results import Note

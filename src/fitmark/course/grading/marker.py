@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from coursetools import tidy_id
-from fitmark.course import evidence
-from fitmark.course.judge import judge, run_notes
-from fitmark.course.keys import Keys
-from fitmark.course.work import ID_IN_USE, VARIANT_IN_USE, Work
+from fitmark.course.assignments.keys import Keys
+from fitmark.course.grading import evidence
+from fitmark.course.grading.judge import judge, run_notes
+from fitmark.course.grading.work import ID_IN_USE, VARIANT_IN_USE, Work
 from fitmark.results import Note, QuestionResult
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from fitmark import marking
-from fitmark.course.questions import Question
-from fitmark.course.source import split_region
-from fitmark.course.work import Work
+from fitmark.course.assignments.questions import Question
+from fitmark.course.assignments.source import split_region
+from fitmark.course.grading.work import Work
 from fitmark.key.sheet import AnswerKey
 from fitmark.results import Note, QuestionResult
 from fitmark.runner.job import StepResult

@@ -1,0 +1,1 @@
+"""nbgrader's gradebook, and fitmark's own table in it."""
