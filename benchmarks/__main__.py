@@ -46,7 +46,8 @@ def run_workload(root: Path, workload: str, students: int, peer_students: int, l
     deserved = workloads.hand_in(course, assignment, students)
     notebooks = [str(next(course.submitted(each, name).iterdir())) for each in deserved]
     run = measure(course.release(name), ["-m", "benchmarks.floor", *notebooks], extra=ONE_THREAD)
-    floor, ours = Cost(*map(float, run.output.split())), grade_and_check(course, name, deserved)  # type: ignore[arg-type]
+    wall, cpu = map(float, run.output.split())
+    floor, ours = Cost(wall, cpu), grade_and_check(course, name, deserved)
 
     click.echo(
         f"\n| {workload}, {students} submissions | Wall s | CPU s | CPU ÷ floor | Wall ÷ fitmark |"
@@ -69,6 +70,10 @@ def run_workload(root: Path, workload: str, students: int, peer_students: int, l
     row("Regrade, a key changed", grade_and_check(course, name, deserved), floor, ours)
     edit(course, name, '"points": 1,', '"points": 2,')
     row("Regrade, points changed", fitmark(course, "grade", name), floor, ours)
+    click.echo(
+        f"\nOf fitmark's {ours.cpu:.1f} CPU s: {floor.cpu:.1f} the cells, {ours.own_cpu:.1f} the "
+        f"grader's own process, {ours.cpu - floor.cpu - ours.own_cpu:.1f} the runner."
+    )
 
     if large:
         course = workloads.make_course(root / "large", workload)

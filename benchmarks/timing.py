@@ -20,6 +20,7 @@ class Cost:
     wall: float
     cpu: float
     memory_mb: float = 0
+    own_cpu: float = 0
     output: str = ""
 
     def __add__(self, other: "Cost") -> "Cost":
@@ -40,12 +41,12 @@ def machine_cpu() -> float:
 
 
 def measure(folder: Path, *commands: list[str], extra: dict[str, str] | None = None) -> Cost:
-    """Runs `python ARGUMENTS` for each command, all at once. Memory is the first process's own."""
+    """Runs `python ARGUMENTS` for each, all at once. Memory and own CPU are the first one's."""
     environment = {k: v for k, v in os.environ.items() if k not in ONE_THREAD} | (extra or {})
     environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), environment["PATH"]])
     environment["PYTHONPATH"] = str(Path(__file__).parents[1])
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        wall, cpu, memory = time.perf_counter(), machine_cpu(), 0
+        wall, cpu, memory, own_cpu = time.perf_counter(), machine_cpu(), 0, 0.0
         running = [
             psutil.Popen(
                 [sys.executable, *each], cwd=folder, env=environment, stdout=output, stderr=errors
@@ -56,7 +57,8 @@ def measure(folder: Path, *commands: list[str], extra: dict[str, str] | None = N
             while process.poll() is None:
                 with contextlib.suppress(psutil.Error, subprocess.TimeoutExpired):
                     memory = max(memory, running[0].memory_info().rss)
-                time.sleep(0.02)
+                    own_cpu = sum(running[0].cpu_times()[:2])
+                time.sleep(0.04)
         wall, cpu = time.perf_counter() - wall, machine_cpu() - cpu
         output.seek(0)
         errors.seek(0)
@@ -64,4 +66,4 @@ def measure(folder: Path, *commands: list[str], extra: dict[str, str] | None = N
             raise RuntimeError(
                 f"{commands} failed:\n{output.read()[-2000:]}{errors.read()[-2000:]}"
             )
-        return Cost(wall, cpu, memory / 1e6, output.read())
+        return Cost(wall, cpu, memory / 1e6, own_cpu, output.read())

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from fitmark.cli import main
 from fitmark.course.grading.running import Runner
-from tests.course.builder import NAME, REPO, RIGHT, edit_source, hand_in, mark_by_hand
+from tests.course.builder import NAME, REPO, RIGHT, edit_source, filled, hand_in, mark_by_hand
 
 
 @pytest.fixture
@@ -50,6 +50,21 @@ def test_status_leads_through_the_week(course, fitmark):
     assert "reports/quiz.html" in fitmark("report", NAME).output
     fitmark("export", NAME, "--to", "csv", "--out", "marks.csv")
     assert "12" in (course.root / "marks.csv").read_text()
+
+
+def test_work_that_is_reassigned_takes_its_mark_along(course, fitmark):
+    (course.root / "roster.csv").write_text("Username,Name\ns1,Student One\ns2,Student One\n")
+    with zipfile.ZipFile(course.root / "work.zip", "w") as archive:
+        name = "40117-7 - Student One - Mar 6, 2027 914 PM/quiz.ipynb"
+        archive.writestr(name, json.dumps(filled(course, RIGHT)))
+    for owner in ("s2", "s1"):
+        fitmark("import", NAME, "work.zip", "--roster", "roster.csv", "--assign", f"40117={owner}")
+        fitmark("grade", NAME)
+    results = json.loads(fitmark("results", NAME, "--json").stdout)
+    assert [(each["status"], each["score"]) for each in results] == [
+        ("graded", 9),
+        ("missing", None),
+    ]
 
 
 def test_json_has_the_documented_shape(course, fitmark):

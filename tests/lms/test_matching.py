@@ -52,12 +52,10 @@ def test_assign_settles_namesakes_for_the_rest_of_the_course(desk):
     assert desk.work() == desk.work("next") == {w.person.login: w.files for w in TWINS}
 
 
-def test_correcting_an_assignment_takes_the_work_and_its_mark_away(desk):
+def test_correcting_an_assignment_takes_the_work_away(desk):
     desk.download("brightspace", TWINS[:1], [MARA, TWIN], assign=[("40117", "mquill2")])
     desk.download("brightspace", TWINS[:1], [MARA, TWIN], assign=[("40117", "mquill")])
     assert list(desk.work()) == ["mquill"]
-    rows, _ = desk.export([result("mquill", 9), result("mquill2", 9)], "brightspace")
-    assert [row[1] for row in rows[1:]] == ["#mquill"]
 
 
 @pytest.mark.parametrize("pair", [("1", "mquill"), ("40117", "nobody")])

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
@@ -99,10 +100,14 @@ def test_a_cluster_from_start_to_loss(start, runner, course, temporary, tmp_path
             with pytest.raises(FitmarkError, match="lost all its workers"):
                 stranded.result()
 
+        # Dask does not always report a job that the scheduler never heard of. The watcher does.
+        monkeypatch.setattr(cluster, "WAIT_FOR_WORKERS_SECONDS", 600)
+        remote._closed.clear()
+        threading.Thread(target=remote._watch, daemon=True).start()
         stranded = remote.submit(job("1"))
         scheduler.kill()
         with pytest.raises(FitmarkError, match="Lost the scheduler"):
-            stranded.result()
+            stranded.result(timeout=120)
 
 
 def test_an_unreachable_scheduler(monkeypatch):

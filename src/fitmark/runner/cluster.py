@@ -59,6 +59,8 @@ class ClusterRunner:
         future: Future[Run] = Future()
         self._running[future] = task
         task.add_done_callback(lambda task: self._finish(future, task))
+        if self._lost:  # The watcher may have left just before this job was listed.
+            raise FitmarkError(self._lost)
         return future
 
     def close(self) -> None:
