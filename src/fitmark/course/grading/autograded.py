@@ -55,7 +55,9 @@ def _cell(work: Work, at: int) -> Cell:
 def _verdict_output(result: QuestionResult) -> dict:
     score = "?" if result.score is None else f"{result.score:g}"
     lines = [f"{result.outcome}: {score} / {result.max_score:g}"]
-    lines += [f"{part.variable} = {part.given}: {part.message}" for part in result.parts]
+    for part in result.parts:
+        given = f"{part.variable} = {part.given}" if part.given else ""
+        lines.append(": ".join(filter(None, [given, part.message])))
     return {"output_type": "stream", "name": "stdout", "text": "\n".join(lines)}
 
 
