@@ -72,7 +72,7 @@ def _marking_stage(course: Course, name: str, students: list[str]) -> tuple[str,
         )
     state = f"{len(students)} graded"
     if doubtful := sum(result.status in ("review", "failed") for result in results):
-        state += f", {doubtful} need a look"
+        state += f", {doubtful} to look at"
     if waiting := sum(len(result.waiting) for result in results):
         state += f", {waiting} answers to mark by hand"
     if any(result.status == "review" for result in results):
