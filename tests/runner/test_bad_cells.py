@@ -89,7 +89,8 @@ def test_only_the_bad_cell_is_lost(runner, scratch_root, source, kind):
         disk_mb=2,
     )
     assert kinds(result) == [None, "exception", kind, None]
-    assert printed(result.steps[2]).startswith("so far\n")
+    # Bytes written straight to a descriptor use another pipe, and may arrive first.
+    assert "so far\n" in printed(result.steps[2])
     assert result.steps[2].answers == {"x": 1}
     assert result.steps[3].answers == {"z": 3, "r": result.steps[0].answers["r"], "log": "a"}
     assert result.notes == []

@@ -108,7 +108,15 @@ def test_an_endless_line_is_refused():
     reader = protocol.EventReader()
     with pytest.raises(protocol.Garbled):
         for _ in range(17):
-            reader.feed(b" " * (1 << 20))
+            list(reader.feed(b" " * (1 << 20)))
+
+
+def test_what_came_before_garbage_in_one_read_is_kept():
+    said = protocol.Text("stdout", "so far")
+    events = protocol.EventReader().feed(msgspec.json.encode(said) + b"\n\xff{\n")
+    assert next(events) == said
+    with pytest.raises(protocol.Garbled):
+        next(events)
 
 
 def test_a_notebook_of_floods_is_bounded():

@@ -1,5 +1,6 @@
 """What a supervisor and its child say to each other: one JSON object to a line."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -97,15 +98,14 @@ class EventReader:
     def __init__(self) -> None:
         self._partial = bytearray()
 
-    def feed(self, data: bytes) -> list[Event]:
+    def feed(self, data: bytes) -> Iterator[Event]:
+        """One at a time, so that what came before any garbage is kept."""
         *lines, rest = data.split(b"\n")
-        events = []
         for line in lines:
             self._extend(line)
-            events.append(self._decode(bytes(self._partial)))
+            yield self._decode(bytes(self._partial))
             self._partial.clear()
         self._extend(rest)
-        return events
 
     def _extend(self, data: bytes) -> None:
         if len(self._partial) + len(data) > MAX_LINE_BYTES:
