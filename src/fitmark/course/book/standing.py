@@ -37,7 +37,11 @@ def needing_grading(course: Course, assignment: str) -> list[str]:
 
 
 def require_current(course: Course, assignment: str) -> None:
-    if students := needing_grading(course, assignment):
+    refuse_if_outdated(assignment, needing_grading(course, assignment))
+
+
+def refuse_if_outdated(assignment: str, students: list[str]) -> None:
+    if students:
         raise FitmarkError(
             f"The marks of {len(students)} submission(s) are missing or out of date. "
             f"Run `fitmark grade {assignment}` first."

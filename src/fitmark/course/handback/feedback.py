@@ -16,9 +16,10 @@ from fitmark.course.book.records import (
     read_reported,
     write_reported,
 )
-from fitmark.course.book.standing import read_results, require_current
+from fitmark.course.book.standing import read_results, refuse_if_outdated
 from fitmark.course.digests import code_digest, digest
 from fitmark.course.folder import Course
+from fitmark.course.grading.freshness import outdated
 from fitmark.course.grading.running import Progress, no_progress
 from fitmark.course.lock import locked
 from fitmark.results import StudentResult
@@ -48,10 +49,11 @@ def refresh_feedback(
 ) -> list[StudentResult]:
     """With `solutions` True or False every page is rebuilt; with None, those that are behind."""
     with locked(course):
-        require_current(course, name)
         assignment = load_assignment(course, name)
         with open_gradebook(course) as gradebook:
             records = read_records(gradebook, name)
+            students = course.students_with_work(name)
+            refuse_if_outdated(name, outdated(course, assignment, records, students))
             return settle(course, gradebook, assignment, records, progress, solutions)[0]
 
 
