@@ -93,7 +93,8 @@ class AutogradeExporter(_Bridge):
         with locked(course), open_gradebook(course) as gradebook:
             if name not in self._graders:
                 assignment = load_for_grading(course, name)
-                register(course, gradebook, assignment)
+                for text in register(course, gradebook, assignment):
+                    self.log.warning("%s", text)
                 self._graders[name] = Grader(course, assignment, self._runner, self.parent.force)
             grader, records = self._graders[name], read_records(gradebook, name, student)
             inputs = {student: inputs_of(course, grader.assignment, student)}
