@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/fitmark demo demo
 
 test: .venv/installed
-	$(BIN)/pytest -n auto --dist loadgroup
+	$(BIN)/pytest -n auto --dist loadgroup -rfEs
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -10,8 +10,8 @@ import click
 
 from benchmarks import peers, workloads
 from benchmarks.timing import ONE_THREAD, Cost, measure
-from fitmark.course.assignments.assignment import load_assignment
-from fitmark.course.folder import Course
+from fitmark.assignments.assignment import load_assignment
+from fitmark.assignments.folder import Course
 
 _OPEN_GRADEBOOK = "import nbgrader.api as api; api.Gradebook('sqlite:///gradebook.db').close()"
 

@@ -10,11 +10,11 @@ import nbformat
 from benchmarks.timing import ONE_THREAD, Cost, measure
 from benchmarks.workloads import hand_in
 from fitmark import marking
-from fitmark.course.assignments.assignment import Assignment
-from fitmark.course.assignments.keys import Keys
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.folder import Course
+from fitmark.assignments.assignment import Assignment
+from fitmark.assignments.folder import Course
+from fitmark.assignments.keys import Keys
 from fitmark.files import write_folder
+from fitmark.gradebook.database import open_gradebook
 
 # Plain tests hold one set of numbers, so every student gets this id's variant.
 _SHARED_ID = "peer"
@@ -30,10 +30,10 @@ def _plain_tests(course: Course, assignment: Assignment) -> dict[str, list[str]]
     assert assignment.pool
     keys = Keys(assignment, course.state / "cache")
     key = keys.of(assignment.notebooks[0], assignment.pool.number_for(_SHARED_ID))
-    return {name: list(map(_assertion, each)) for name, each in marking.landings(key).items()}
+    return {name: list(map(_assertion, each)) for name, each in marking.all_expected(key).items()}
 
 
-def _assertion(landing: marking.Landing) -> str:
+def _assertion(landing: marking.ExpectedValues) -> str:
     if landing.kind == "model":
         return f"assert len({landing.variable}.params)"
     if landing.kind == "choice":

@@ -11,10 +11,10 @@ import pandas as pd
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from fitmark import marking
-from fitmark.course.assignments.assignment import Assignment
-from fitmark.course.assignments.keys import Keys
-from fitmark.course.folder import Course
-from fitmark.course.init import init_course, shipped_folder
+from fitmark.assignments.assignment import Assignment
+from fitmark.assignments.folder import Course
+from fitmark.assignments.keys import Keys
+from fitmark.course.preparing.new_course import init_course, shipped_folder
 from fitmark.demo.sitting import Sitting
 from fitmark.files import write_folder
 
@@ -122,7 +122,7 @@ def hand_in(
     (notebook,), pool = assignment.notebooks, assignment.pool
     assert pool
     keys = Keys(assignment, course.state / "cache")
-    landings = {draw: marking.landings(keys.of(notebook, draw)) for draw in pool.draws}
+    landings = {draw: marking.all_expected(keys.of(notebook, draw)) for draw in pool.draws}
     automatic = sum(each.points for each in notebook.questions if each.kind != "manual")
     deserved = {}
     for student in (f"s{number:04}" for number in range(count)):

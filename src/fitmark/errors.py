@@ -1,4 +1,4 @@
-"""Errors that are shown to the instructor without a traceback."""
+"""Errors that are shown to the instructor or the author without a traceback."""
 
 
 class FitmarkError(Exception):
@@ -7,3 +7,14 @@ class FitmarkError(Exception):
 
 class WrongCall(FitmarkError):
     """The command was called with something that does not exist or does not fit."""
+
+
+class ModelError(ValueError):
+    """A model in a key does not fit its data. The message tells the author what to change."""
+
+
+class Unavailable(ModelError):
+    """This fit lacks what was asked of it: a term, a standard error, a likelihood.
+
+    From a key's own model that is the author's bug. From a student's it means no follow-through.
+    """

@@ -16,7 +16,8 @@ from IPython.display import Markdown, display
 import coursetools
 from fitmark import marking
 from fitmark.answers import capture
-from fitmark.key.sheet import AnswerKey, load_key
+from fitmark.calculation.answer_key import AnswerKey
+from fitmark.key.loading import load_key
 
 KEYS_FILE = "practice.json"
 
@@ -46,34 +47,34 @@ def mark(notebook: str, question: str) -> None:
         return {variable: capture(shell.user_ns[variable]) for variable in defined}
 
     _checked[notebook, question] = taken(question)
-    names = list(_sheet()[notebook]["keys"])
-    attempts = [
-        marking.Attempt(name, _checked.get((notebook, name)) or taken(name), ())
+    names = list(_stored()[notebook]["keys"])
+    responses = [
+        marking.Response(name, _checked.get((notebook, name)) or taken(name), ())
         for name in names[: names.index(question)]
     ]
-    typed = tuple(map(marking.Cell, shell.user_ns.get("In", ())))
-    attempts.append(marking.Attempt(question, _checked[notebook, question], typed))
+    typed = tuple(map(marking.CodeCell, shell.user_ns.get("In", ())))
+    responses.append(marking.Response(question, _checked[notebook, question], typed))
     lines = [
         f"**{_VERDICTS.get(part.outcome, '✗ Not right')}** (`{part.variable}`). {part.message}"
-        for part in marking.mark(key, attempts)[question].parts
+        for part in marking.mark(key, responses)[question].parts
     ]
     display(Markdown("\n\n".join(lines)))
 
 
 def solution(notebook: str, question: str) -> None:
     """Show the worked solution, with your numbers."""
-    sheet = _sheet()[notebook]
+    stored = _stored()[notebook]
     steps = []
-    if question in sheet["keys"]:
+    if question in stored["keys"]:
         steps = _key(notebook, coursetools.variant_in_use).worked(question)
-    display(Markdown("\n\n".join([*steps, sheet["answers"][question]])))
+    display(Markdown("\n\n".join([*steps, stored["answers"][question]])))
 
 
 _FOLDER = Path(__file__).parents[1]
 
 
 @cache
-def _sheet() -> dict[str, Any]:
+def _stored() -> dict[str, Any]:
     return json.loads((_FOLDER / KEYS_FILE).read_text(encoding="utf-8"))
 
 
@@ -82,4 +83,4 @@ def _key(notebook: str, variant: int | None) -> AnswerKey:
     pool = _FOLDER / "variants.json"
     declared = json.loads(pool.read_text(encoding="utf-8")) if pool.exists() else {}
     my = coursetools.Variant(declared, variant or 0, _FOLDER)
-    return load_key(_sheet()[notebook]["keys"], my.data, {"my": my})
+    return load_key(_stored()[notebook]["keys"], my.data, {"my": my})

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fitmark.key.sheet import load_key
-from fitmark.marking import landings
+from fitmark.key.loading import load_key
+from fitmark.marking import all_expected
 
 TOLERANCE = 1e-6
 
@@ -15,7 +15,7 @@ def errors(definitions, cases, table):
     regions[first] = f"{definitions}\n{regions[first]}"
     key = load_key(regions, table)
     found = {}
-    for quantity, landed in landings(key).items():
+    for quantity, landed in all_expected(key).items():
         assert landed, f"{quantity} cannot be worked out. {key.questions[quantity].error or ''}"
         ours, theirs = np.ravel(landed[0].right), np.ravel(cases[quantity])
         assert ours.shape == theirs.shape, quantity

@@ -11,9 +11,9 @@ from pathlib import Path
 import pandas as pd
 
 from fitmark.answers import capture
-from fitmark.key.sheet import load_key
-from fitmark.marking import Attempt, Cell, mark
-from fitmark.verdicts import Verdict
+from fitmark.key.loading import load_key
+from fitmark.marking import CodeCell, Response, mark
+from fitmark.results import Verdict
 from tests.corpus.sheets import SHEETS
 
 SOURCE = Path(__file__).parents[2] / "source"
@@ -50,17 +50,17 @@ def run(code, names):
 
 
 def attempt(key, answer, names):
-    cell = Cell(answer.code)
+    cell = CodeCell(answer.code)
     try:
         run(answer.code, names)
     except Exception as error:
         if answer.label != "error":
             error.add_note(f"in the student code at {answer.place}")
             raise
-        cell = Cell(answer.code, f"{type(error).__name__}: {error}", 1)
+        cell = CodeCell(answer.code, f"{type(error).__name__}: {error}", 1)
     wanted = key.variables(answer.question)
     answers = {name: capture(names[name]) for name in wanted if name in names}
-    return Attempt(answer.question, json.loads(json.dumps(answers)), (cell,))
+    return Response(answer.question, json.loads(json.dumps(answers)), (cell,))
 
 
 @cache
@@ -85,7 +85,7 @@ def sit(name):
         attempts = [solved[question] for question in order[:first]]
         for question in order[first : last + 1]:
             attempts.append(attempt(key, own.get(question, sheet.solutions[question]), names))
-        attempts += [Attempt(question, {}, ()) for question in order[last + 1 :]]
+        attempts += [Response(question, {}, ()) for question in order[last + 1 :]]
         verdicts = mark(key, attempts)
         for answer in script:
             marked[answer.place] = Marked(verdicts[answer.question], values[answer.question])

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
+from fitmark.gradebook.database import open_gradebook
 
 REPO = Path(__file__).parents[2]
 NAME = "quiz"

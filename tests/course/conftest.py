@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from fitmark.course.assignments.release import release
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
 from fitmark.course.grading.grade import grade
-from fitmark.course.grading.running import Runner
+from fitmark.course.preparing.release import release
+from fitmark.course.running import Runner
 from tests.course.builder import NAME, make_course, quiz
 
 VARIANTS = "count = 12\n[rows]\nstudy = 250\n[values]\nhours = [6.5, 7, 8, 9]\n"

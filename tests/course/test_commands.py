@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from fitmark.cli import main
-from fitmark.course.grading.running import Runner
+from fitmark.course.running import Runner
 from tests.course.builder import NAME, REPO, RIGHT, edit_source, filled, hand_in, mark_by_hand
 
 

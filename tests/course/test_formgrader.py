@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from fitmark.course.book.standing import class_results
+from fitmark.gradebook.standing import class_results
 from tests.course.builder import NAME, RIGHT, edit_source, environment, filled, hand_in
 
 ATTACK = "<script>window.attacked = 1</script><img src=x onerror='window.attacked = 1'>"

@@ -9,10 +9,10 @@ import nbformat
 import pytest
 from PIL import Image
 
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.book.standing import class_results, clear_review
 from fitmark.course.grading import grader
 from fitmark.course.handback.feedback import refresh_feedback
+from fitmark.gradebook.database import open_gradebook
+from fitmark.gradebook.standing import class_results, clear_review
 from tests.course.builder import (
     MODEL_ANSWER,
     NAME,

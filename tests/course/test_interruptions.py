@@ -17,8 +17,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from fitmark.course.folder import Course
-from fitmark.course.lock import locked
+from fitmark.assignments.folder import Course
+from fitmark.assignments.lock import locked
 from tests.course.builder import NAME, RIGHT, environment, hand_in, mark_by_hand, page_of
 
 STUDENTS = [f"s{number}" for number in range(10)]

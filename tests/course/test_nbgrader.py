@@ -6,9 +6,9 @@ import json
 
 import nbformat
 
-from fitmark.course.assignments.release import release
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.book.standing import class_results
+from fitmark.course.preparing.release import release
+from fitmark.gradebook.database import open_gradebook
+from fitmark.gradebook.standing import class_results
 from tests.course.builder import (
     NAME,
     RIGHT,

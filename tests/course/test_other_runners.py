@@ -5,9 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from fitmark.cli import main
-from fitmark.course.book.standing import class_results
 from fitmark.course.grading.grade import grade
-from fitmark.course.grading.running import Runner
+from fitmark.course.running import Runner
+from fitmark.gradebook.standing import class_results
 from fitmark.runner import local
 from tests.course.builder import NAME, RIGHT, hand_in
 

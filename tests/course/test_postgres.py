@@ -7,9 +7,9 @@ import uuid
 import pytest
 import sqlalchemy as sql
 
-from fitmark.course.assignments.release import release
-from fitmark.course.book.standing import class_results
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
+from fitmark.course.preparing.release import release
+from fitmark.gradebook.standing import class_results
 from tests.course.builder import (
     NAME,
     RIGHT,

@@ -6,10 +6,10 @@ from sqlite3 import connect
 
 import pytest
 
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.book.standing import require_current
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
 from fitmark.errors import FitmarkError
+from fitmark.gradebook.database import open_gradebook
+from fitmark.gradebook.standing import require_current
 from tests.course.builder import (
     NAME,
     RIGHT,

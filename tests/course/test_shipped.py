@@ -6,11 +6,11 @@ import re
 import nbformat
 import pytest
 
-from fitmark.course.assignments.assignment import load_assignment
-from fitmark.course.assignments.verify import verify
-from fitmark.course.folder import Course
+from fitmark.assignments.assignment import load_assignment
+from fitmark.assignments.folder import Course
 from fitmark.course.grading.grade import grade
-from fitmark.course.init import init_course
+from fitmark.course.preparing.new_course import init_course
+from fitmark.course.preparing.verify import verify
 from fitmark.demo import simulate
 from tests.course.builder import REPO
 

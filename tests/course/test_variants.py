@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 import coursetools
-from fitmark.course.assignments.practice import write_practice
-from fitmark.course.assignments.release import release
-from fitmark.course.assignments.variants import read_pool
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
+from fitmark.assignments.variants import read_pool
 from fitmark.course.handback.feedback import refresh_feedback
+from fitmark.course.preparing.practice_folder import write_practice
+from fitmark.course.preparing.release import release
 from fitmark.errors import FitmarkError
 from tests.course.builder import NAME, RIGHT, SCHEME, edit_source, filled, hand_in, page_of
 

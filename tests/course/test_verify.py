@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fitmark.course.assignments.release import release
+from fitmark.course.preparing.release import release
 from fitmark.errors import FitmarkError
 from tests.course.builder import (
     MODEL_ANSWER,

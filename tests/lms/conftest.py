@@ -1,8 +1,8 @@
 import pytest
 from nbgrader.coursedir import CourseDirectory
 
-from fitmark.course.deadlines import IMPORT_FILE, TIMESTAMP_FILE, read_receipt
-from fitmark.course.folder import Course
+from fitmark.assignments.deadlines import IMPORT_FILE, TIMESTAMP_FILE, read_receipt
+from fitmark.assignments.folder import Course
 from fitmark.lms.exporting import export_grades
 from fitmark.lms.importing import import_download
 from tests.lms.simulated import CLASS, FRIDAY, entries, read_csv, roster_rows, write_csv, write_zip

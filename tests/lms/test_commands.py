@@ -9,10 +9,10 @@ from datetime import timedelta
 import pytest
 from click.testing import CliRunner
 
+from fitmark.assignments.folder import Course
 from fitmark.cli import main
-from fitmark.course.assignments.release import release
-from fitmark.course.folder import Course
-from fitmark.course.grading.running import Runner
+from fitmark.course.preparing.release import release
+from fitmark.course.running import Runner
 from tests.course.builder import NAME, RIGHT, command, filled, make_course, mark_by_hand, quiz
 from tests.lms.simulated import (
     CLASS,

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from fitmark.course.deadlines import (
+from fitmark.assignments.deadlines import (
     IMPORT_FILE,
     Lateness,
     Receipt,
@@ -18,7 +18,7 @@ from fitmark.course.deadlines import (
     read_receipt,
     unknown_names,
 )
-from fitmark.course.settings import Settings, read_settings
+from fitmark.assignments.settings import Settings, read_settings
 from fitmark.errors import FitmarkError
 from fitmark.runner.job import Limits
 

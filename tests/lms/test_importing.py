@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from nbgrader.utils import parse_utc
 
-from fitmark.course.deadlines import IMPORT_FILE, Receipt
+from fitmark.assignments.deadlines import IMPORT_FILE, Receipt
 from fitmark.errors import FitmarkError, WrongCall
 from fitmark.lms import archive, importing
 from fitmark.lms.importing import import_download

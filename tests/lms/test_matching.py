@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from fitmark.course.deadlines import Receipt
+from fitmark.assignments.deadlines import Receipt
 from fitmark.errors import WrongCall
 from fitmark.lms import brightspace
-from fitmark.lms.model import Student
+from fitmark.lms.common import Student
 from tests.lms.simulated import (
     CLASS,
     FRIDAY,

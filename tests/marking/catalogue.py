@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from fitmark.key.sheet import load_key
+from fitmark.key.loading import load_key
 from tests.marking.helpers import table
 
 SET_UP = """

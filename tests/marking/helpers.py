@@ -10,8 +10,8 @@ from scipy import special, stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from fitmark.answers import capture
-from fitmark.key.sheet import load_key
-from fitmark.marking import Attempt, Cell, mark
+from fitmark.key.loading import load_key
+from fitmark.marking import CodeCell, Response, mark
 
 GRADES = ["poor", "fair", "good"]
 
@@ -43,22 +43,22 @@ def sit(key, *cells):
     """Run one cell of student code for each question, and return the verdicts in order."""
     names = {"np": np, "pd": pd, "sm": sm, "smf": smf, "stats": stats, "d": table("d").copy()}
     names["OrderedModel"] = OrderedModel
-    attempts = []
+    responses = []
     for question, source in zip(key.questions, cells, strict=True):
-        cell = Cell(source)
+        cell = CodeCell(source)
         try:
             exec(source, names)
         except Exception as error:
-            cell = Cell(source, f"{type(error).__name__}: {error}")
+            cell = CodeCell(source, f"{type(error).__name__}: {error}")
         answers = {name: capture(names[name]) for name in key.variables(question) if name in names}
-        attempts.append(Attempt(question, answers, (cell,) if source else ()))
-    return list(mark(key, attempts).values())
+        responses.append(Response(question, answers, (cell,) if source else ()))
+    return list(mark(key, responses).values())
 
 
 def hand_in(key, **answers):
     """Mark typed answers, and return the last question's verdict."""
-    attempts = [
-        Attempt(q, {name: capture(answers[name]) for name in key.variables(q) if name in answers})
+    responses = [
+        Response(q, {name: capture(answers[name]) for name in key.variables(q) if name in answers})
         for q in key.questions
     ]
-    return list(mark(key, attempts).values())[-1]
+    return list(mark(key, responses).values())[-1]

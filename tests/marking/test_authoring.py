@@ -7,9 +7,9 @@ from dataclasses import asdict
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
-from fitmark.key import kernel
-from fitmark.key.sheet import load_key
-from fitmark.marking import Attempt, audit, landings, mark
+from fitmark.key import current
+from fitmark.key.loading import load_key
+from fitmark.marking import Response, all_expected, audit, mark
 from tests.marking.helpers import hand_in, key_of, table
 
 RARE = 'key.expect("p", key.probability(log_odds=-8.0){})'
@@ -54,7 +54,7 @@ def test_the_advice_works(option):
 def test_a_mistake_that_cannot_apply_is_not_listed():
     one, ten = (key_of(f'key.expect("x", key.odds_ratio(0.3, per={k}))') for k in (1, 10))
     assert (audit(one).mistakes, audit(ten).mistakes) == (2, 4)
-    assert "k-times-ratio" not in landings(one)["q1"][0].mistakes
+    assert "k-times-ratio" not in all_expected(one)["q1"][0].mistakes
 
 
 @pytest.mark.parametrize(
@@ -75,11 +75,11 @@ def test_a_broken_key_is_never_a_zero(bug):
         'key.expect("z", 3)',
     )
     assert key.variables("q2") == ("x",)
-    verdicts = mark(key, [Attempt(q, {"x": 0.5, "z": 3}) for q in key.questions])
+    verdicts = mark(key, [Response(q, {"x": 0.5, "z": 3}) for q in key.questions])
     assert [v.credit for v in verdicts.values()] == [1, None, None, 1]
     assert verdicts["q2"].outcome == verdicts["q3"].outcome == "key_error"
     assert verdicts["q2"].key_error not in verdicts["q2"].parts[0].message
-    assert (key.worked("q2"), landings(key)["q2"]) == ([], [])
+    assert (key.worked("q2"), all_expected(key)["q2"]) == ([], [])
 
 
 def test_loading_reads_no_data_and_regions_share_names():
@@ -91,7 +91,7 @@ def test_loading_reads_no_data_and_regions_share_names():
     key = load_key(regions, lambda name: read.append(name) or table(name), {"my": 700})
     assert (key.variables("b"), read) == (("p",), [])
     assert hand_in(key, p=0.29).outcome != "key_error"
-    json.dumps([asdict(each) for found in landings(key).values() for each in found])
+    json.dumps([asdict(each) for found in all_expected(key).values() for each in found])
 
 
 def test_a_quantity_of_ones_own():
@@ -116,7 +116,7 @@ def shell(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    monkeypatch.setattr(kernel, "_sheets", {})
+    monkeypatch.setattr(current, "_kernel_keys", {})
     yield InteractiveShell.instance()
     InteractiveShell.clear_instance()
 

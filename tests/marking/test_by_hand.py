@@ -3,7 +3,7 @@
 import pytest
 
 from fitmark.key.shortcuts import PREDICTION
-from fitmark.marking import Cell
+from fitmark.marking import CodeCell
 from fitmark.marking.by_hand import Tracer
 from tests.marking.helpers import key_of, sit
 
@@ -67,18 +67,18 @@ def shortcut(*cells):
 
 @pytest.mark.parametrize("source", TAKEN)
 def test_taken_from_the_library(source):
-    assert shortcut(Cell(source))
+    assert shortcut(CodeCell(source))
 
 
 @pytest.mark.parametrize("source", OWN, ids=lambda source: source[:60])
 def test_own_work_or_in_doubt(source):
-    assert shortcut(Cell(source)) is None
+    assert shortcut(CodeCell(source)) is None
 
 
 def test_code_after_a_failure_proves_nothing():
     source = "1 / 0\np = fit.predict(new)"
-    assert shortcut(Cell(f"p = {HAND}"), Cell(source, "ZeroDivisionError", 1)) is None
-    assert shortcut(Cell("p = fit.predict(new)\n1 / 0", "ZeroDivisionError", 2)) == "predict"
+    assert shortcut(CodeCell(f"p = {HAND}"), CodeCell(source, "ZeroDivisionError", 1)) is None
+    assert shortcut(CodeCell("p = fit.predict(new)\n1 / 0", "ZeroDivisionError", 2)) == "predict"
 
 
 KEY = key_of(

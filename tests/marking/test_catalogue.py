@@ -12,8 +12,9 @@ import pytest
 
 from fitmark import key
 from fitmark.answers import capture
-from fitmark.key.titles import TITLES
-from fitmark.marking import Attempt, audit, landings, mark, ranges, sentences
+from fitmark.calculation.mistakes import TITLES
+from fitmark.marking import Response, all_expected, audit, mark, ranges, sentences
+from fitmark.marking.fits.explanations import SENTENCES
 from tests.marking.catalogue import ANSWERS, LINES, catalogue
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "quantities.md").read_text()
@@ -33,11 +34,11 @@ NOT_NUMBERS = {
 
 @cache
 def every_landing():
-    return landings(catalogue())
+    return all_expected(catalogue())
 
 
 def marked(name, value):
-    return mark(catalogue(), [Attempt(name, {name: capture(value)})])[name]
+    return mark(catalogue(), [Response(name, {name: capture(value)})])[name]
 
 
 def defined_mistakes():
@@ -48,7 +49,9 @@ def defined_mistakes():
 def test_the_catalogue_is_complete_and_passes_its_audit():
     used = set(re.findall(r"(\w+)\(", ANSWERS))
     assert set(key.__all__) - MODELS - NOT_NUMBERS <= used
-    assert {mistake.name for mistake in defined_mistakes()} == TITLES.keys()
+    general = {each[0] for each in vars(sentences).values() if isinstance(each, tuple)}
+    defined = {mistake.name for mistake in defined_mistakes()}
+    assert defined | general | SENTENCES.keys() == TITLES.keys()
     assert audit(catalogue()).problems == []
 
 
@@ -56,7 +59,7 @@ def test_the_manual_lists_every_quantity_and_mistake():
     assert [
         name for name in set(key.__all__) - MODELS if not re.search(rf"\b{name}[(`]", MANUAL)
     ] == []
-    assert [name for name in TITLES if f"`{name}`" not in MANUAL] == []
+    assert [each.name for each in defined_mistakes() if f"`{each.name}`" not in MANUAL] == []
     tabled = {
         name
         for row in re.findall(r"^\|.*", MANUAL, re.M)
@@ -118,7 +121,7 @@ def test_sentences_have_not_changed():
 def test_ranges_are_those_of_the_single_numbers():
     assert ranges(catalogue()) == {
         question: {each.variable: (each.low, each.high) for each in found if each.kind == "number"}
-        for question, found in landings(catalogue()).items()
+        for question, found in all_expected(catalogue()).items()
     }
 
 

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 from fitmark.answers import capture
-from fitmark.marking import Attempt, Cell, mark
+from fitmark.marking import CodeCell, Response, mark
 from tests.marking.helpers import hand_in, key_of
 
 
@@ -97,19 +97,21 @@ VALUES = st.recursive(
 @settings(derandomize=True, max_examples=80, deadline=None)
 @given(st.lists(VALUES, min_size=9, max_size=9), st.booleans(), st.text(max_size=30))
 def test_no_answer_breaks_the_marker(values, captured, code):
-    attempts = [
-        Attempt(question, {"x": capture(value) if captured else value}, (Cell(code + "pvalues"),))
+    responses = [
+        Response(
+            question, {"x": capture(value) if captured else value}, (CodeCell(code + "pvalues"),)
+        )
         for question, value in zip(KEY.questions, values, strict=True)
     ]
-    for verdict in mark(KEY, attempts).values():
+    for verdict in mark(KEY, responses).values():
         assert verdict.outcome != "key_error", verdict.key_error
         assert 0 <= verdict.credit <= 1
 
 
 def test_a_students_text_stays_text():
     text = "<img src=x> [a](http://b) *c* `d` $e$ ![f](g)\n\n# h"
-    attempt = Attempt("q1", {}, (Cell("", text),))
-    message = mark(KEY, [attempt])["q1"].parts[0].message
+    response = Response("q1", {}, (CodeCell("", text),))
+    message = mark(KEY, [response])["q1"].parts[0].message
     kinds = {token.type for token in MarkdownIt().parseInline(message)[0].children}
     assert kinds <= {"text", "code_inline"}
     assert (message.count("`") - message.count("\\`"), message.count("$")) == (

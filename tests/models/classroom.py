@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from fitmark import key
 from fitmark.answers import capture, restore
-from fitmark.key import models
 from fitmark.marking.fits import judge
 
 GRADES = ["poor", "fair", "good", "top"]
@@ -62,27 +62,25 @@ def simulate(seed=1, n=600):
 TABLE = simulate()
 WHOLE = simulate(2, 900)
 SPECS = {
-    "simple": models.logit("y ~ score", "d"),
-    "logit": models.logit("y ~ score + age + region", "d"),
-    "fixed": models.logit(
-        "y ~ age + region", "d", reference={"region": "north"}, fix_reference=True
-    ),
-    "errors": models.logit("y ~ score", "d", scikit_learn=False),
-    "train": models.logit("y ~ score + age", "d", rows="split == 'train'"),
-    "rich": models.logit("y ~ age * region + np.log(income) + C(band)", "d"),
-    "slope": models.logit("y ~ band", "d"),
-    "balanced": models.logit("y ~ owner + age", "d"),
-    "linear": models.linear("y ~ score", "d"),
-    "ordinal": models.ordinal("grade ~ score + region", "d", order=GRADES),
-    "multinomial": models.multinomial("mode ~ age + region", "d", baseline="car"),
-    "baseline": models.multinomial("mode ~ age", "d", baseline="car", fix_baseline=True),
-    "poisson": models.poisson("claims ~ age", "d", exposure="size"),
-    "counts": models.poisson("claims ~ age", "d"),
-    "quasipoisson": models.quasipoisson("claims ~ age", "d", offset="np.log(size)"),
-    "pearson": models.quasipoisson("claims ~ age", "d", exposure="size", dispersion="pearson"),
-    "negbin": models.negative_binomial("claims ~ age", "d", exposure="size"),
-    "binomial": models.binomial("wins ~ age", "d", trials="size"),
-    "quasibinomial": models.quasibinomial("wins + losses ~ age", "d"),
+    "simple": key.logit("y ~ score", "d"),
+    "logit": key.logit("y ~ score + age + region", "d"),
+    "fixed": key.logit("y ~ age + region", "d", reference={"region": "north"}, fix_reference=True),
+    "errors": key.logit("y ~ score", "d", scikit_learn=False),
+    "train": key.logit("y ~ score + age", "d", rows="split == 'train'"),
+    "rich": key.logit("y ~ age * region + np.log(income) + C(band)", "d"),
+    "slope": key.logit("y ~ band", "d"),
+    "balanced": key.logit("y ~ owner + age", "d"),
+    "linear": key.linear("y ~ score", "d"),
+    "ordinal": key.ordinal("grade ~ score + region", "d", order=GRADES),
+    "multinomial": key.multinomial("mode ~ age + region", "d", baseline="car"),
+    "baseline": key.multinomial("mode ~ age", "d", baseline="car", fix_baseline=True),
+    "poisson": key.poisson("claims ~ age", "d", exposure="size"),
+    "counts": key.poisson("claims ~ age", "d"),
+    "quasipoisson": key.quasipoisson("claims ~ age", "d", offset="np.log(size)"),
+    "pearson": key.quasipoisson("claims ~ age", "d", exposure="size", dispersion="pearson"),
+    "negbin": key.negative_binomial("claims ~ age", "d", exposure="size"),
+    "binomial": key.binomial("wins ~ age", "d", trials="size"),
+    "quasibinomial": key.quasibinomial("wins + losses ~ age", "d"),
 }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitmark.key import models
+from fitmark import key
 from fitmark.marking.fits import judge, prove
 from tests.models.classroom import run, through_json
 
@@ -30,27 +30,23 @@ TRAIN = "split == 'train'"
 BELOW = "n_below ~ mean_fsm + mean_abs", "local_authorities"
 MEALS = "n_fsm_ever ~ pct_absence", "schools"
 SPECS = {
-    "loans_lpm": models.linear("default ~ fico", "loans"),
-    "study_lpm": models.linear("passed ~ hours", "study_hours"),
-    "loans": models.logit("default ~ fico", "loans"),
-    "wine": models.logit(f"good ~ {WINE}", "red_wine"),
-    "study": models.logit("passed ~ hours", "study_hours"),
-    "learners": models.logit("passed ~ hours", "ten_learners"),
-    "schools_below_good": models.logit(f"below_good ~ {SCHOOLS}", "schools", rows=TRAIN),
-    "ologit": models.ordinal("apply ~ pared + public + gpa", "ologit", APPLY),
-    "schools_ordinal": models.ordinal(f"ofsted_rating ~ {SCHOOLS}", "schools", RATINGS, rows=TRAIN),
-    "hsb": models.multinomial(
-        "prog ~ ses + write", "hsbdemo", "academic", reference={"ses": "low"}
-    ),
-    "la_poisson": models.poisson(*BELOW, exposure="n_schools"),
-    "la_no_offset": models.poisson(*BELOW),
-    "la_free_offset": models.poisson(BELOW[0] + " + log(n_schools)", BELOW[1]),
-    "la_negbin": models.negative_binomial(*BELOW, exposure="n_schools"),
-    "fsm_poisson": models.poisson(*MEALS, offset="np.log(fsm_roll)"),
-    "fsm_negbin": models.negative_binomial(*MEALS, exposure="fsm_roll"),
-    "destinations": models.binomial(
-        "sustained ~ pct_disadvantaged", "destinations", trials="cohort"
-    ),
+    "loans_lpm": key.linear("default ~ fico", "loans"),
+    "study_lpm": key.linear("passed ~ hours", "study_hours"),
+    "loans": key.logit("default ~ fico", "loans"),
+    "wine": key.logit(f"good ~ {WINE}", "red_wine"),
+    "study": key.logit("passed ~ hours", "study_hours"),
+    "learners": key.logit("passed ~ hours", "ten_learners"),
+    "schools_below_good": key.logit(f"below_good ~ {SCHOOLS}", "schools", rows=TRAIN),
+    "ologit": key.ordinal("apply ~ pared + public + gpa", "ologit", APPLY),
+    "schools_ordinal": key.ordinal(f"ofsted_rating ~ {SCHOOLS}", "schools", RATINGS, rows=TRAIN),
+    "hsb": key.multinomial("prog ~ ses + write", "hsbdemo", "academic", reference={"ses": "low"}),
+    "la_poisson": key.poisson(*BELOW, exposure="n_schools"),
+    "la_no_offset": key.poisson(*BELOW),
+    "la_free_offset": key.poisson(BELOW[0] + " + log(n_schools)", BELOW[1]),
+    "la_negbin": key.negative_binomial(*BELOW, exposure="n_schools"),
+    "fsm_poisson": key.poisson(*MEALS, offset="np.log(fsm_roll)"),
+    "fsm_negbin": key.negative_binomial(*MEALS, exposure="fsm_roll"),
+    "destinations": key.binomial("sustained ~ pct_disadvantaged", "destinations", trials="cohort"),
 }
 
 
@@ -101,10 +97,10 @@ def test_a_reference_fit_agrees_with_r(name):
 @pytest.mark.parametrize(
     ("name", "spec"),
     [
-        ("la_poisson", models.quasipoisson(*BELOW, exposure="n_schools")),
+        ("la_poisson", key.quasipoisson(*BELOW, exposure="n_schools")),
         (
             "destinations",
-            models.quasibinomial("sustained + not_sustained ~ pct_disadvantaged", "destinations"),
+            key.quasibinomial("sustained + not_sustained ~ pct_disadvantaged", "destinations"),
         ),
     ],
 )

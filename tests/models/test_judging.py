@@ -3,7 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from fitmark.marking.fits import TITLES, judge, prove
+from fitmark.calculation.mistakes import TITLES
+from fitmark.marking.fits import judge, prove
 from tests.models.classroom import SPECS, TABLE, judged, reference, run, simulate, through_json
 from tests.models.routes import MISTAKES, VALID
 

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from fitmark import key
 from fitmark.answers import capture, restore
-from fitmark.key import models
-from fitmark.marking.fits import TITLES, judge, prove
+from fitmark.marking.fits import judge, prove
+from fitmark.marking.fits.explanations import SENTENCES
 from tests.answers.mangling import mangle
 from tests.models.classroom import SPECS, reference, run, simulate, through_json
 from tests.models.routes import VALID
@@ -24,11 +25,11 @@ def problem(seed):
     levels = [table.region == "west", table.region == "east"]
     x = np.column_stack([np.ones(len(table)), table.score, table.age, table.owner, *levels])
     spec, y, model = [
-        (models.logit("y" + FORMULA, "d"), table.y, sm.Logit),
-        (models.linear("y" + FORMULA, "d"), table.y, sm.OLS),
-        (models.poisson("band" + FORMULA, "d"), table.band, sm.Poisson),
+        (key.logit("y" + FORMULA, "d"), table.y, sm.Logit),
+        (key.linear("y" + FORMULA, "d"), table.y, sm.OLS),
+        (key.poisson("band" + FORMULA, "d"), table.band, sm.Poisson),
         (
-            models.multinomial("mode" + FORMULA, "d", "car"),
+            key.multinomial("mode" + FORMULA, "d", "car"),
             table["mode"].factorize()[0],
             sm.MNLogit,
         ),
@@ -91,4 +92,4 @@ def test_a_mangled_capture_is_judged_without_raising(spec):
 
 def test_the_manual_lists_every_mistake():
     manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
-    assert set(TITLES) <= set(re.findall(r"`([a-z0-9-]+)`", manual))
+    assert set(SENTENCES) <= set(re.findall(r"`([a-z0-9-]+)`", manual))

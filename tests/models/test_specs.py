@@ -2,43 +2,43 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitmark.key import models
-from fitmark.key.models import ModelError, Unavailable, cache
+from fitmark import key
+from fitmark.errors import ModelError, Unavailable
 from tests.models.classroom import GRADES, SPECS, TABLE, reference, run
 
 
-def solve(spec, table=TABLE, folder=None):
-    return spec.solve(lambda _: table, folder)
+def solve(spec, table=TABLE):
+    return spec.solve(lambda _: table)
 
 
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        (models.logit("y ~ scor", "d"), 'no column "scor". Did you mean "score"'),
-        (models.logit("y ~ np.log(wage)", "d"), 'no column "wage"'),
-        (models.logit("y ~ nolog(age)", "d"), "could not be worked out"),
-        (models.logit("band ~ age", "d"), "outcome of 0 and 1"),
-        (models.logit("split ~ age", "d"), "outcome of 0 and 1"),
-        (models.logit("y ~ note", "d"), r'"note" is missing or infinite in \d+ of 600 rows'),
-        (models.logit("y ~ np.log(claims)", "d"), "missing or infinite"),
-        (models.logit("~ age", "d"), "needs an outcome"),
-        (models.logit("y ~ age +", "d"), "cannot be read"),
-        (models.logit("y ~ age + I(2 * age)", "d"), "cannot be told apart"),
-        (models.logit("y ~ age", "d", rows="age > 500"), "picks no rows"),
-        (models.logit("y ~ age", "d", rows="aeg > 5"), "not a query"),
-        (models.logit("y ~ age", "d", rows="y == 1"), "same in every row"),
-        (models.logit("y ~ region", "d", reference={"region": "south"}), 'no level "south"'),
-        (models.logit("y ~ band", "d", reference={"band": 1}), "not a factor"),
-        (models.logit("wins + losses ~ age", "d"), "use key.binomial"),
-        (models.ordinal("grade ~ age", "d", GRADES[:3]), '"top", which order= leaves out'),
-        (models.ordinal("grade ~ age", "d", [*GRADES, "super"]), 'No row has the category "super"'),
-        (models.multinomial("mode ~ age", "d", "tram"), 'No row has the category "tram"'),
-        (models.multinomial("y ~ age", "d", 0), "For two, use key.logit"),
-        (models.poisson("age ~ score", "d"), "must hold counts"),
-        (models.poisson("wins ~ age", "d", exposure="claims"), "missing or infinite"),
-        (models.poisson("wins ~ age", "d", exposure="size", offset="age"), "not both"),
-        (models.binomial("wins ~ age", "d"), "successes"),
-        (models.binomial("size ~ age", "d", trials="wins"), "no fewer trials"),
+        (key.logit("y ~ scor", "d"), 'no column "scor". Did you mean "score"'),
+        (key.logit("y ~ np.log(wage)", "d"), 'no column "wage"'),
+        (key.logit("y ~ nolog(age)", "d"), "could not be worked out"),
+        (key.logit("band ~ age", "d"), "outcome of 0 and 1"),
+        (key.logit("split ~ age", "d"), "outcome of 0 and 1"),
+        (key.logit("y ~ note", "d"), r'"note" is missing or infinite in \d+ of 600 rows'),
+        (key.logit("y ~ np.log(claims)", "d"), "missing or infinite"),
+        (key.logit("~ age", "d"), "needs an outcome"),
+        (key.logit("y ~ age +", "d"), "cannot be read"),
+        (key.logit("y ~ age + I(2 * age)", "d"), "cannot be told apart"),
+        (key.logit("y ~ age", "d", rows="age > 500"), "picks no rows"),
+        (key.logit("y ~ age", "d", rows="aeg > 5"), "not a query"),
+        (key.logit("y ~ age", "d", rows="y == 1"), "same in every row"),
+        (key.logit("y ~ region", "d", reference={"region": "south"}), 'no level "south"'),
+        (key.logit("y ~ band", "d", reference={"band": 1}), "not a factor"),
+        (key.logit("wins + losses ~ age", "d"), "use key.binomial"),
+        (key.ordinal("grade ~ age", "d", GRADES[:3]), '"top", which order= leaves out'),
+        (key.ordinal("grade ~ age", "d", [*GRADES, "super"]), 'No row has the category "super"'),
+        (key.multinomial("mode ~ age", "d", "tram"), 'No row has the category "tram"'),
+        (key.multinomial("y ~ age", "d", 0), "For two, use key.logit"),
+        (key.poisson("age ~ score", "d"), "must hold counts"),
+        (key.poisson("wins ~ age", "d", exposure="claims"), "missing or infinite"),
+        (key.poisson("wins ~ age", "d", exposure="size", offset="age"), "not both"),
+        (key.binomial("wins ~ age", "d"), "successes"),
+        (key.binomial("size ~ age", "d", trials="wins"), "no fewer trials"),
     ],
 )
 def test_a_model_that_does_not_suit_the_data_says_why(spec, message):
@@ -49,17 +49,15 @@ def test_a_model_that_does_not_suit_the_data_says_why(spec, message):
 @pytest.mark.parametrize(
     ("spec", "words"),
     [
-        (models.logit("I(age > 40) ~ age", "d"), "separate the outcome"),
-        (models.logit("I(y * (region != 'west')) ~ age + region", "d"), '"region[west]"'),
+        (key.logit("I(age > 40) ~ age", "d"), "separate the outcome"),
+        (key.logit("I(y * (region != 'west')) ~ age + region", "d"), '"region[west]"'),
         (
-            models.multinomial(
-                "mode ~ region", "d", "car", rows="mode != 'bus' or region != 'west'"
-            ),
+            key.multinomial("mode ~ region", "d", "car", rows="mode != 'bus' or region != 'west'"),
             '"region[west]"',
         ),
-        (models.poisson("I(claims * (band != 4)) ~ C(band)", "d"), '"band[4]"'),
-        (models.ordinal("band ~ I(band + age / 1000)", "d", [1, 2, 3, 4]), "did not converge"),
-        (models.negative_binomial("band ~ age", "d"), "no overdispersion"),
+        (key.poisson("I(claims * (band != 4)) ~ C(band)", "d"), '"band[4]"'),
+        (key.ordinal("band ~ I(band + age / 1000)", "d", [1, 2, 3, 4]), "did not converge"),
+        (key.negative_binomial("band ~ age", "d"), "no overdispersion"),
     ],
 )
 def test_verify_is_told_of_a_fit_that_does_not_exist(spec, words):
@@ -80,7 +78,7 @@ def test_verify_is_told_of_a_fit_that_does_not_exist(spec, words):
 )
 def test_a_formula_means_what_it_does_in_statsmodels(right):
     fit, theirs = (
-        solve(models.logit(f"y ~ {right}", "d")).fit,
+        solve(key.logit(f"y ~ {right}", "d")).fit,
         run(f'smf.logit("y ~ {right}", d).fit()'),
     )
     fresh = TABLE.tail(40)
@@ -160,7 +158,7 @@ def test_a_profile_that_does_not_suit_the_model_says_why(at, message):
 
 def test_another_baseline_gives_the_same_as_fitting_with_it():
     moved = reference("multinomial").fit.rebased("walk")
-    direct = solve(models.multinomial("mode ~ age + region", "d", "walk")).fit
+    direct = solve(key.multinomial("mode ~ age + region", "d", "walk")).fit
     np.testing.assert_allclose(moved.coefficients, direct.coefficients, rtol=1e-8)
     np.testing.assert_allclose(moved.covariance, direct.covariance, rtol=1e-6)
     np.testing.assert_allclose(moved.predict(), reference("multinomial").fit.predict())
@@ -174,9 +172,7 @@ def test_a_perturbed_copy_leaves_the_fit_alone():
 
 
 def test_published_models_work_from_their_printed_figures():
-    loans = models.published_logit(
-        {"(Intercept)": 6.7189, "fico": -0.011877}, {"fico": 0.000823}
-    ).fit
+    loans = key.published_logit({"(Intercept)": 6.7189, "fico": -0.011877}, {"fico": 0.000823}).fit
     assert loans.mean(loans.coefficients[0] @ loans.row({"fico": 700})) == pytest.approx(
         0.169, abs=5e-4
     )
@@ -189,60 +185,18 @@ def test_published_models_work_from_their_printed_figures():
         with pytest.raises(Unavailable):
             lacking()
 
-    rated = models.published_ordinal({"Progress 8": 2.0}, cutpoints=[0, 2], order="abc").fit
+    rated = key.published_ordinal({"Progress 8": 2.0}, cutpoints=[0, 2], order="abc").fit
     eta = rated.coefficients[0] @ rated.row({"Progress 8": 1})
     assert rated.mean(eta) == pytest.approx([0.1192, 0.3808, 0.5], abs=1e-4)
 
     rows = {"b": {"Intercept": 0, "ses[high]": np.log(2)}, "c": {"Intercept": 0, "ses[high]": 0}}
-    choice = models.published_multinomial(rows, baseline="a").fit
+    choice = key.published_multinomial(rows, baseline="a").fit
     assert choice.predict(pd.DataFrame({"ses": ["high"]}))[0] == pytest.approx([0.25, 0.5, 0.25])
     assert list(choice.row({"ses": "low"})) == [1, 0]
 
-    counts = models.published_poisson({"Intercept": -1, "log(x)": 1}, exposure="schools").fit
+    counts = key.published_poisson({"Intercept": -1, "log(x)": 1}, exposure="schools").fit
     assert counts.offset({"x": 2, "schools": 10}) == pytest.approx(np.log(10))
     assert counts.row({"x": 2, "schools": 10}) == pytest.approx([1, np.log(2)])
-
-
-@pytest.mark.parametrize("name", ["logit", "ordinal", "multinomial", "negbin", "quasibinomial"])
-def test_a_warm_cache_gives_the_same_fits_without_solving(name, tmp_path, monkeypatch):
-    def fits():
-        solved = solve(SPECS[name], folder=tmp_path)
-        every = [solved.fit, *solved.alternatives, *map(solved.mistaken, solved.mistakes())]
-        return [(f.parameters.tolist(), f.covariance.tolist(), f.deviance) for f in every if f]
-
-    cold = fits()
-    monkeypatch.setattr(cache, "solve", None)
-    assert fits() == cold
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda b: b"",
-        lambda b: b[:-9],
-        lambda b: b.replace(b"true", b"false"),
-        lambda b: b"\xff" + b,
-    ],
-)
-def test_a_damaged_cache_entry_is_recomputed(damage, tmp_path):
-    solve(SPECS["simple"], folder=tmp_path)
-    (entry,) = tmp_path.iterdir()
-    whole = entry.read_bytes()
-    entry.write_bytes(damage(whole))
-    assert solve(SPECS["simple"], folder=tmp_path).problems() == []
-    assert entry.read_bytes() == whole
-
-
-def test_changed_data_is_fitted_afresh(tmp_path):
-    before = solve(SPECS["simple"], folder=tmp_path).fit
-    after = solve(SPECS["simple"], TABLE.assign(y=1 - TABLE.y), tmp_path).fit
-    assert after.parameters == pytest.approx(-before.parameters)
-
-
-def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
-    (tmp_path / "file").write_text("")
-    fit = solve(SPECS["simple"], folder=tmp_path / "file" / "cache").fit
-    assert fit.parameters == pytest.approx(reference("simple").fit.parameters)
 
 
 @pytest.mark.parametrize("name", SPECS)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from fitmark.answers import capture
-from fitmark.key.sheet import load_key
-from fitmark.marking import Attempt, Cell, mark
+from fitmark.key.loading import load_key
+from fitmark.marking import CodeCell, Response, mark
 from tests.models.classroom import TABLE, run
 
 KEY = {
@@ -39,7 +39,9 @@ def test_a_slip_in_the_fit_is_charged_once(code, unit, outcomes):
     key = load_key(
         {q: f"from fitmark import key\n{text}" for q, text in KEY.items()}, lambda _: TABLE
     )
-    verdicts = mark(key, [Attempt(q, {q: capture(answers[q])}, (Cell(f"{q} = x"),)) for q in KEY])
+    verdicts = mark(
+        key, [Response(q, {q: capture(answers[q])}, (CodeCell(f"{q} = x"),)) for q in KEY]
+    )
     for question, outcome in zip(KEY, outcomes, strict=True):
         assert verdicts[question].credit == (outcome != "mistake")
         assert outcome in (None, verdicts[question].outcome)

@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 from functools import cache
 from urllib.parse import quote
 
-from fitmark.reports.feedback import Section
+from fitmark.reports.feedback_page import Section
 from fitmark.reports.inert import inert_cell
-from fitmark.results import Note, QuestionResult, StudentResult
-from fitmark.verdicts import Part
+from fitmark.results import Note, Part, QuestionResult, StudentResult
 
 ODDS = r"0.203 is the odds. Divide by $1 + \text{odds}$ to get the probability."
 

@@ -9,10 +9,9 @@ import nbformat
 import pytest
 
 from fitmark.reports.class_report import class_report
-from fitmark.reports.feedback import Section, feedback_page
+from fitmark.reports.feedback_page import Section, feedback_page
 from fitmark.reports.inert import inert_cell
-from fitmark.results import Note, StudentResult
-from fitmark.verdicts import Part
+from fitmark.results import Note, Part, StudentResult
 
 from . import hostile
 from .samples import (

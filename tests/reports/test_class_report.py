@@ -7,8 +7,7 @@ from bs4 import BeautifulSoup
 from fitmark.reports import findings
 from fitmark.reports.class_report import class_report
 from fitmark.reports.class_statistics import class_statistics
-from fitmark.results import Note, StudentResult
-from fitmark.verdicts import Part
+from fitmark.results import Note, Part, StudentResult
 
 from .samples import link, question, simulated_class, student
 

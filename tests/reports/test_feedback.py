@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from bs4 import BeautifulSoup
 
-from fitmark.reports.feedback import Section, anchor, feedback_page
+from fitmark.reports.feedback_page import Section, anchor, feedback_page
 from fitmark.reports.inert import inert_cell
-from fitmark.results import Note, StudentResult
-from fitmark.verdicts import Part
+from fitmark.results import Note, Part, StudentResult
 
 from .samples import code, printed, question, raised, student, whole_page
 
@@ -116,7 +115,7 @@ def test_anchors_are_distinct_and_need_no_quoting():
 
 
 def test_feedback_imports_nothing_heavy():
-    script = "import sys, fitmark.reports.feedback; print(*sys.modules)"
+    script = "import sys, fitmark.reports.feedback_page; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "matplotlib", "nbgrader", "nbformat", "pygments"} & set(loaded)
 

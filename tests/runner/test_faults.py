@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from fitmark.runner import LocalRunner, scratch
-from fitmark.runner.errors import MachineFault
+from fitmark.runner.faults import MachineFault
 from fitmark.runner.job import Step
 
 from .helpers import (

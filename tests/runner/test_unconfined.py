@@ -77,7 +77,7 @@ import os, select, sys, psutil, subprocess
 sys.modules.update(dict.fromkeys(["fcntl", "termios", "resource", "landlock", "pyseccomp"]))
 del os.fork, os.killpg, os.sched_getaffinity, select.poll
 from fitmark.runner import local, supervisor, fresh, cluster
-import fitmark.runner.confinement.selftest, fitmark.runner.child.fresh"""
+import fitmark.runner.confinement.selftest, fitmark.runner.child.start"""
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 

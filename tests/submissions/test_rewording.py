@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from fitmark.course.assignments.assignment import load_assignment
-from fitmark.course.folder import Course
+from fitmark.assignments.assignment import load_assignment
+from fitmark.assignments.folder import Course
 from fitmark.submissions.issued import ISSUED_KEY, issued_record
 from tests.submissions.course import (
     ANSWERS,

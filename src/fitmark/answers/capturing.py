@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fitmark.answers.fit_statistics import Statistics
 from fitmark.answers.from_sklearn import read_sklearn
 from fitmark.answers.from_statsmodels import read_statsmodels
-from fitmark.answers.likelihood import Statistics
 from fitmark.answers.packing import pack
 from fitmark.answers.values import Estimator, Fitted, NotFitted, Other
 

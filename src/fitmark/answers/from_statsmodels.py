@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.answers.likelihood import Statistics, fit_statistics
+from fitmark.answers.fit_statistics import Statistics, fit_statistics
 from fitmark.answers.moments import moments_of, outcome_columns
 from fitmark.answers.values import MAX_PARAMETERS, Fitted, NotFitted, Other, label
 

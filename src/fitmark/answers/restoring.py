@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fitmark.answers.capturing import MAX_CELLS, MAX_DEPTH, MAX_TEXT
-from fitmark.answers.likelihood import Statistics
+from fitmark.answers.fit_statistics import Statistics
 from fitmark.answers.moments import Moments
 from fitmark.answers.packing import unpack
 from fitmark.answers.values import MAX_PARAMETERS, Estimator, Fitted, NotFitted, Other, Value

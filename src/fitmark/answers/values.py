@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fitmark.answers.likelihood import Statistics
+from fitmark.answers.fit_statistics import Statistics
 from fitmark.answers.moments import Moments
 
 MAX_PARAMETERS = 200

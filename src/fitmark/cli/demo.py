@@ -17,7 +17,7 @@ from fitmark.errors import FitmarkError
 @jobs_option
 def demo(folder: Path, assignment: str, students: int, jobs: int | None) -> None:
     """Make a course in DIR, have a simulated class sit an assignment, and grade it."""
-    from fitmark.course.init import init_course
+    from fitmark.course.preparing.new_course import init_course
 
     is_demo = folder / ".fitmark" / "demo"
     if not is_demo.exists():
@@ -25,12 +25,12 @@ def demo(folder: Path, assignment: str, students: int, jobs: int | None) -> None
         is_demo.parent.mkdir(exist_ok=True)
         is_demo.touch()
 
-    from fitmark.course.assignments.assignment import load_assignment
-    from fitmark.course.assignments.release import release
-    from fitmark.course.folder import Course
+    from fitmark.assignments.assignment import load_assignment
+    from fitmark.assignments.folder import Course
     from fitmark.course.grading.grade import grade
-    from fitmark.course.grading.running import Runner
     from fitmark.course.handback.report import write_report
+    from fitmark.course.preparing.release import release
+    from fitmark.course.running import Runner
     from fitmark.demo.simulate import ERRING, cast, simulate_class
 
     course = Course.open(folder)

@@ -29,7 +29,7 @@ def grade(
     does only what is needed, and says whose marks moved.
     """
     from fitmark.course.grading import grade as grading
-    from fitmark.course.grading.running import Runner
+    from fitmark.course.running import Runner
     from fitmark.course.status import settings_that_match_nothing
     from fitmark.runner import Unconfined
 
@@ -62,7 +62,7 @@ def grade(
 )
 def results(assignment: str, as_json: bool, reviewed: tuple[str, ...]) -> None:
     """Show the marks for ASSIGNMENT, and who needs a look."""
-    from fitmark.course.book import standing
+    from fitmark.gradebook import standing
 
     course, name = open_assignment(assignment)
     for student in reviewed:
@@ -84,7 +84,8 @@ def results(assignment: str, as_json: bool, reviewed: tuple[str, ...]) -> None:
 @click.option("--release", is_flag=True, help="Hand the pages back through nbgrader's exchange.")
 def feedback(assignment: str, solutions: bool, release: bool) -> None:
     """Rebuild the feedback pages, with the latest hand marks and comments."""
-    from fitmark.course import deadlines, exchange
+    from fitmark.assignments import deadlines
+    from fitmark.course import exchange
     from fitmark.course.handback.feedback import refresh_feedback
 
     course, name = open_assignment(assignment)
@@ -120,7 +121,7 @@ def report(assignment: str) -> None:
 @click.command()
 def status() -> None:
     """Show where every assignment stands, and the next command to run."""
-    from fitmark.course.folder import Course
+    from fitmark.assignments.folder import Course
     from fitmark.course.status import course_status, settings_that_match_nothing
 
     course = Course.open()

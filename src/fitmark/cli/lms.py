@@ -10,7 +10,7 @@ from fitmark.cli.output import say
 from fitmark.errors import FitmarkError, WrongCall
 
 if TYPE_CHECKING:
-    from fitmark.lms.model import Report
+    from fitmark.lms.common import Report
 
 _EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -62,8 +62,8 @@ def import_command(
     Example:
       fitmark import 02 submissions.zip --roster gradebook.csv
     """
-    from fitmark.course.book.gradebook import open_gradebook
-    from fitmark.course.lock import locked
+    from fitmark.assignments.lock import locked
+    from fitmark.gradebook.database import open_gradebook
     from fitmark.lms.enrolment import enrol, enrolled_in
     from fitmark.lms.importing import import_download
 
@@ -122,10 +122,10 @@ def export_command(
     Example:
       fitmark export 02 --to canvas --out grades.csv --feedback feedback.zip
     """
-    from fitmark.course.book.gradebook import open_gradebook
-    from fitmark.course.book.standing import class_results, require_current
+    from fitmark.assignments.lock import locked
     from fitmark.course.handback.feedback import refresh_feedback
-    from fitmark.course.lock import locked
+    from fitmark.gradebook.database import open_gradebook
+    from fitmark.gradebook.standing import class_results, require_current
     from fitmark.lms.enrolment import enrolled_in
     from fitmark.lms.exporting import export_grades
 

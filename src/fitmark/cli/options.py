@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from fitmark.course.folder import Course
+    from fitmark.assignments.folder import Course
 
 assignment_argument = click.argument("assignment")
 jobs_option = click.option(
@@ -18,7 +18,7 @@ jobs_option = click.option(
 
 
 def open_assignment(name: str) -> tuple["Course", str]:
-    from fitmark.course.folder import Course
+    from fitmark.assignments.folder import Course
 
     course = Course.open()
     return course, course.find_assignment(name)

@@ -14,7 +14,7 @@ from fitmark.errors import FitmarkError
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def init(folder: Path) -> None:
     """Start a new course in DIR, with the shipped assignments."""
-    from fitmark.course.init import init_course
+    from fitmark.course.preparing.new_course import init_course
 
     init_course(folder)
     say(f"Made a course in {folder}. Keep it private: source/ holds the solutions.")
@@ -32,10 +32,10 @@ def verify(assignment: str | None, as_json: bool, jobs: int | None) -> None:
     told apart, and the reference fits are sound. A blank earns nothing, and the release holds no
     solution or key.
     """
-    from fitmark.course.assignments import verify as verifying
-    from fitmark.course.assignments.assignment import load_assignment
-    from fitmark.course.folder import Course
-    from fitmark.course.grading.running import Runner
+    from fitmark.assignments.assignment import load_assignment
+    from fitmark.assignments.folder import Course
+    from fitmark.course.preparing import verify as verifying
+    from fitmark.course.running import Runner
 
     course = Course.open()
     names = [course.find_assignment(assignment)] if assignment else course.assignments()
@@ -66,8 +66,8 @@ def release(assignment: str, redraw: bool, jobs: int | None) -> None:
     Where nbgrader's exchange is set up, it is published there too.
     """
     from fitmark.course import exchange
-    from fitmark.course.assignments import release as releasing
-    from fitmark.course.grading.running import Runner
+    from fitmark.course.preparing import release as releasing
+    from fitmark.course.running import Runner
 
     course, name = open_assignment(assignment)
     with Runner(course, jobs, trusted=True) as runner, progress_bar() as bar:
@@ -89,7 +89,7 @@ def practice(assignment: str) -> None:
 
     The folder holds the assignment's keys, so the assignment must have closed.
     """
-    from fitmark.course.assignments.practice import write_practice
+    from fitmark.course.preparing.practice_folder import write_practice
 
     folder = write_practice(*open_assignment(assignment))
     say(f"Hand out the whole of {short(folder)}. Whoever has it can work out every answer.")

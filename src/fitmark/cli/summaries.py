@@ -13,8 +13,8 @@ from fitmark.cli.output import say, table
 from fitmark.results import StudentResult
 
 if TYPE_CHECKING:
-    from fitmark.course.assignments.verify import Verification
     from fitmark.course.grading.grade import Graded
+    from fitmark.course.preparing.verify import Verification
 
 
 def short(path: Path) -> str:

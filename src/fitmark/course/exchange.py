@@ -8,7 +8,7 @@ from typing import Any
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.utils import temp_attrs
 
-from fitmark.course.folder import Course, folder_name
+from fitmark.assignments.folder import Course, folder_name
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 

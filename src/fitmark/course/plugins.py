@@ -11,21 +11,21 @@ from typing import Any
 
 from nbconvert.exporters import Exporter
 
-from fitmark.course.assignments.release import release
-from fitmark.course.book import scores
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.book.records import read_records
-from fitmark.course.book.register import register
-from fitmark.course.book.standing import read_results
-from fitmark.course.folder import Course, student_of
-from fitmark.course.grading.freshness import inputs_of, is_current
+from fitmark.assignments.folder import Course, student_of
+from fitmark.assignments.lock import locked
 from fitmark.course.grading.grade import load_for_grading, record_all
 from fitmark.course.grading.grader import Grader
-from fitmark.course.grading.running import Runner
 from fitmark.course.handback.feedback import store_penalty
 from fitmark.course.handback.pages import Pages
-from fitmark.course.lock import locked
+from fitmark.course.preparing.release import release
+from fitmark.course.running import Runner
 from fitmark.errors import FitmarkError
+from fitmark.gradebook import scores
+from fitmark.gradebook.database import open_gradebook
+from fitmark.gradebook.freshness import inputs_of, is_current
+from fitmark.gradebook.records import read_records
+from fitmark.gradebook.register import register
+from fitmark.gradebook.standing import read_results
 
 
 class _Bridge(Exporter):

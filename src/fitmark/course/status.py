@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from fitmark.course.assignments.assignment import load_assignment
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.book.records import read_records, read_reported
-from fitmark.course.book.scores import read_names
-from fitmark.course.book.standing import read_results
-from fitmark.course.deadlines import due, spell, unknown_names
+from fitmark.assignments.assignment import load_assignment
+from fitmark.assignments.deadlines import due, spell, unknown_names
+from fitmark.assignments.folder import Course
 from fitmark.course.exchange import has_exchange
-from fitmark.course.folder import Course
-from fitmark.course.grading.freshness import outdated
 from fitmark.course.handback.feedback import pages_behind
 from fitmark.errors import FitmarkError
+from fitmark.gradebook.database import open_gradebook
+from fitmark.gradebook.freshness import outdated
+from fitmark.gradebook.records import read_records, read_reported
+from fitmark.gradebook.scores import read_names
+from fitmark.gradebook.standing import read_results
 
 
 @dataclass(frozen=True)

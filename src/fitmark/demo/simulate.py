@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from random import Random
 
 from fitmark import marking
-from fitmark.course.assignments.assignment import Assignment, Notebook
-from fitmark.course.assignments.keys import Keys
-from fitmark.course.folder import Course
+from fitmark.assignments.assignment import Assignment, Notebook
+from fitmark.assignments.folder import Course
+from fitmark.assignments.keys import Keys
 from fitmark.demo import habits
 from fitmark.demo.sitting import Sitting
 from fitmark.files import write_folder
@@ -52,7 +52,7 @@ def simulate_class(course: Course, assignment: Assignment, size: int = 24) -> di
 
     def sitting(notebook: Notebook, typed_id: str, numbers_of: str) -> Sitting:
         key = keys.of(notebook, pool.number_for(numbers_of) if pool else None)
-        return Sitting(notebook, typed_id, marking.landings(key))
+        return Sitting(notebook, typed_id, marking.all_expected(key))
 
     for student, persona in personas.items():
         files = {}

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from fitmark.course.assignments.assignment import Notebook, notebook_text
-from fitmark.marking import Landing
+from fitmark.assignments.assignment import Notebook, notebook_text
+from fitmark.marking import ExpectedValues
 
 
 @dataclass(frozen=True)
 class Answer:
     cell: int
-    landing: Landing
+    landing: ExpectedValues
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Sitting:
 
     notebook: Notebook
     typed_id: str
-    landings: dict[str, list[Landing]]
+    landings: dict[str, list[ExpectedValues]]
     sources: dict[int, str] = field(init=False)
 
     def __post_init__(self) -> None:

@@ -1,13 +1,19 @@
 """What an author imports to write a key. docs/quantities.md is the reference."""
 
-from fitmark.key.adequacy import (
-    cox_snell,
-    cox_snell_max,
-    events_per_coefficient,
-    mcfadden,
-    nagelkerke,
+from fitmark.key.custom import answer, either, entry, quantity
+from fitmark.key.fitted_models import (
+    binomial,
+    linear,
+    logit,
+    multinomial,
+    negative_binomial,
+    ordinal,
+    poisson,
+    quasibinomial,
+    quasipoisson,
 )
-from fitmark.key.classification import (
+from fitmark.key.multiple_choice import choice, choices, label
+from fitmark.key.quantities.classification import (
     accuracy,
     cell,
     confusion_matrix,
@@ -20,8 +26,7 @@ from fitmark.key.classification import (
     recall,
     specificity,
 )
-from fitmark.key.comparison import chi2_p, lr_df, lr_p, lr_statistic
-from fitmark.key.counts import (
+from fitmark.key.quantities.counts import (
     expected_count,
     expected_zeros,
     log_of_mean,
@@ -29,8 +34,17 @@ from fitmark.key.counts import (
     pearson_residual,
     pearson_residuals,
 )
-from fitmark.key.custom import answer, either, entry, quantity, vector
-from fitmark.key.distributions import (
+from fitmark.key.quantities.descriptive import (
+    column,
+    count,
+    crosstab,
+    data,
+    fitted_values,
+    mean,
+    proportion,
+    variance,
+)
+from fitmark.key.quantities.distributions import (
     binomial_probability,
     distribution_mean,
     distribution_sd,
@@ -40,8 +54,8 @@ from fitmark.key.distributions import (
     poisson_probability,
     sequence_probability,
 )
-from fitmark.key.estimates import coefficient, coefficients, contrast, standard_error
-from fitmark.key.inference import (
+from fitmark.key.quantities.estimates import coefficient, coefficients, contrast, standard_error
+from fitmark.key.quantities.inference import (
     coefficient_interval,
     interval,
     log_odds_se,
@@ -52,7 +66,7 @@ from fitmark.key.inference import (
     wald_p,
     wald_z,
 )
-from fitmark.key.likelihood import (
+from fitmark.key.quantities.likelihood import (
     aic,
     bic,
     deviance,
@@ -61,24 +75,10 @@ from fitmark.key.likelihood import (
     parameter_count,
     residual_df,
 )
-from fitmark.key.models import (
-    binomial,
-    linear,
-    logit,
-    multinomial,
-    negative_binomial,
-    ordinal,
-    poisson,
-    published_linear,
-    published_logit,
-    published_multinomial,
-    published_ordinal,
-    published_poisson,
-    quasibinomial,
-    quasipoisson,
-)
-from fitmark.key.options import choice, choices, label
-from fitmark.key.ordered import (
+from fitmark.key.quantities.likelihood_ratio import chi2_p, lr_df, lr_p, lr_statistic
+from fitmark.key.quantities.linear_predictor import linear_predictor
+from fitmark.key.quantities.multinomial import softmax
+from fitmark.key.quantities.ordinal import (
     brant,
     brant_df,
     category_probabilities,
@@ -86,7 +86,7 @@ from fitmark.key.ordered import (
     cut_slopes,
     cutpoints,
 )
-from fitmark.key.overdispersion import (
+from fitmark.key.quantities.overdispersion import (
     alpha,
     dispersion,
     negative_binomial_variance,
@@ -94,8 +94,14 @@ from fitmark.key.overdispersion import (
     quasi_se,
     theta,
 )
-from fitmark.key.predictor import linear_predictor
-from fitmark.key.ratios import (
+from fitmark.key.quantities.pseudo_r2 import (
+    cox_snell,
+    cox_snell_max,
+    events_per_coefficient,
+    mcfadden,
+    nagelkerke,
+)
+from fitmark.key.quantities.ratios import (
     odds_ratio,
     odds_ratios,
     percent_change,
@@ -103,7 +109,7 @@ from fitmark.key.ratios import (
     ratio_per_doubling,
     relative_risk_ratio,
 )
-from fitmark.key.scales import (
+from fitmark.key.quantities.scales import (
     crossing,
     difference,
     log_odds,
@@ -113,20 +119,21 @@ from fitmark.key.scales import (
     probability,
     risk_ratio,
 )
-from fitmark.key.scoring import auc, category_accuracy, hosmer_lemeshow, hosmer_lemeshow_df
-from fitmark.key.statements import expect, require
-from fitmark.key.step import mistake
-from fitmark.key.tables import (
-    column,
-    count,
-    crosstab,
-    data,
-    fitted_values,
-    mean,
-    proportion,
-    variance,
+from fitmark.key.quantities.scoring import (
+    auc,
+    category_accuracy,
+    hosmer_lemeshow,
+    hosmer_lemeshow_df,
 )
-from fitmark.key.unordered import softmax
+from fitmark.key.statements import expect, require
+from fitmark.key.step import mistake, vector
+from fitmark.models.published import (
+    published_linear,
+    published_logit,
+    published_multinomial,
+    published_ordinal,
+    published_poisson,
+)
 
 __all__ = [
     "accuracy", "aic", "alpha", "answer", "auc", "bic", "binomial", "binomial_probability",

@@ -1,14 +1,14 @@
 """An author's own quantities, and ways to take answers apart and put them together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from fitmark.answers.values import label
+from fitmark.calculation.quantity import BadKey, Formula, Labels, Mistake, Quantity, parameters
 from fitmark.key import shortcuts as known
-from fitmark.key.define import as_step
-from fitmark.key.step import BadKey, Formula, Labels, Mistake, Quantity, parameters
+from fitmark.key.step import as_step
 
 _SCALES = (
     "probability", "odds", "log-odds", "coefficient", "ratio", "percent", "p-value",
@@ -82,23 +82,6 @@ def either(first: Any, *others: Any) -> Quantity:
         exact=all(each.exact for each in options.values()),
         shortcuts=main.shortcuts,
         any_order=main.any_order,
-    )
-
-
-def vector(entries: Mapping[Any, Any] | Sequence[Any]) -> Quantity:
-    """Several quantities as one answer."""
-    named = isinstance(entries, Mapping)
-    values = entries.values() if isinstance(entries, Mapping) else entries
-    inputs = {f"entry{i}": as_step(each) for i, each in enumerate(values)}
-    scales = {each.scale for each in inputs.values()}
-    return Quantity(
-        lambda **x: [x[name] for name in inputs],
-        inputs,
-        labels=list(entries) if named else None,
-        inherits=tuple(inputs),
-        scale=scales.pop() if len(scales) == 1 else None,
-        exact=all(each.exact for each in inputs.values()),
-        shortcuts=frozenset().union(*(each.shortcuts for each in inputs.values())),
     )
 
 

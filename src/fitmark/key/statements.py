@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from fitmark.key.define import as_step
-from fitmark.key.expectation import Expectation
-from fitmark.key.kernel import current
-from fitmark.key.models import Published
-from fitmark.key.rounding import Rule
-from fitmark.key.sheet import loading
-from fitmark.key.step import BadKey, Formula, Mistake, Quantity
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import BadKey, Formula, Mistake, Quantity
+from fitmark.calculation.rounding import Rule
+from fitmark.key.current import current, loading
+from fitmark.key.preview import preview, preview_condition
+from fitmark.key.step import as_step
+from fitmark.models import Published
 
 
 def expect(
@@ -52,8 +52,6 @@ def expect(
         expectation.check_names()
     current().add(expectation)
     if loading.get() is None:
-        from fitmark.marking.preview import preview
-
         preview(expectation)
 
 
@@ -76,6 +74,4 @@ def require(condition: Formula | bool, text: str, /, **inputs: Any) -> None:
     )
     current().writing.conditions.append((step, text))
     if loading.get() is None:
-        from fitmark.marking.preview import preview_condition
-
         preview_condition(step, text)

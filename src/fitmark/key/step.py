@@ -1,42 +1,29 @@
-"""The one definition that a value, its tolerance, its mistakes and its worked steps come from."""
+"""What a step of a key is written with: its inputs, its formula and its mistakes."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
 
-import inspect
-import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+import numpy as np
+import pandas as pd
 
-from fitmark.errors import FitmarkError
+from fitmark.calculation.mistakes import TITLES
+from fitmark.calculation.quantity import (
+    BadKey,
+    Formula,
+    Mistake,
+    Possibilities,
+    Quantity,
+    check_name,
+)
+from fitmark.key.current import current
+from fitmark.models import Model
 
-if TYPE_CHECKING:
-    from fitmark.key.expectation import Expectation
-
-Formula = Callable[..., Any]
-Labels = tuple[tuple[str, ...], ...]
-"""The names along each axis of a vector or table."""
-
-
-class BadKey(FitmarkError):
-    """The author's mistake. The message says what to change."""
+_OPTIONS = {each.name for each in fields(Quantity)} - {"model"}
 
 
-class Several(list[Any]):
+class Several(Possibilities):
     """What a mistake's formula returns when the mistake can land in more than one place."""
-
-
-@dataclass(frozen=True, eq=False)
-class Mistake:
-    name: str
-    title: str
-    sentence: str
-    """What the student reads. `{given}` stands for their answer."""
-    formula: Formula
-    """Takes any of its quantity's inputs, and `value`. Returns None where it does not apply."""
-    extra: bool = False
-    """Named when nothing else fits, but proved only if the author asks."""
 
 
 def mistake(name: str, title: str, sentence: str, formula: Formula, extra: bool = False) -> Mistake:
@@ -45,87 +32,79 @@ def mistake(name: str, title: str, sentence: str, formula: Formula, extra: bool 
     return Mistake(name, title, sentence, formula, extra)
 
 
-def check_name(name: str) -> None:
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
-        raise BadKey(f"Name the mistake {name!r} in lower case with hyphens, like 'wrong-tail'.")
+def define(
+    formula: Formula, steps: str | Formula | None, /, *mistakes: Mistake | None, **named: Any
+) -> Quantity:
+    """A formula, its worked step and its mistakes; then `Quantity`'s options, and the inputs."""
+    options = {"unshown": 1} | {name: named[name] for name in named if name in _OPTIONS}
+    inputs = {name: as_step(named[name]) for name in named if name not in _OPTIONS}
+    return Quantity(formula, inputs, steps, tuple(filter(None, mistakes)), **options)  # type: ignore[arg-type]
 
 
-@dataclass(frozen=True, eq=False)
-class Value:
-    point: Any
-    """A float or an array; for an opaque quantity, anything."""
-    labels: Labels | None = None
+def slip(name: str, sentence: str, formula: Formula) -> Mistake:
+    return Mistake(name, TITLES[name], sentence, formula)
 
 
-@dataclass(eq=False, repr=False)
-class Quantity:
-    """One step of a calculation. Its inputs are the steps before it."""
-
-    formula: Formula
-    inputs: Mapping[str, Quantity] = field(default_factory=dict)
-    steps: str | Formula | None = None
-    """The worked step: a template, or a formula that returns one."""
-    mistakes: Sequence[Mistake] = ()
-    scale: str | None = None
-    exact: bool = False
-    opaque: bool = False
-    """Not numbers: a model, a DataFrame, a letter."""
-    labels: Sequence[Any] | Formula | str | None = None
-    """Names of the entries, a formula for them, or the input that has them."""
-    reads_labels: str | None = None
-    """An input whose labels the formulas may take, as `labels`."""
-    also: Sequence[Formula] = ()
-    """Other right answers. Each returns None where it does not apply."""
-    shortcuts: frozenset[str] = frozenset()
-    """Library names that would hand a student this result."""
-    printed: str | None = None
-    """The format in which `summary()` prints it, if coarser than four decimals."""
-    noise: float | Formula = 0.0
-    """How far from the exact value a sound optimiser or library may land."""
-    unshown: int = 0
-    """How many intermediate results inside the formula a student might round."""
-    lists: tuple[str, ...] = ()
-    """Mistakes of earlier steps that are proved for this one."""
-    any_order: bool = False
-    """Entries that have no labels may come in any order."""
-    last_may_be: float | None = None
-    """A fixed last entry that students may add, such as a cumulative probability of 1."""
-    inherits: tuple[str, ...] = ()
-    """Inputs that it merely repackages, so that their mistakes are its own."""
-    picked_by: Mapping[Formula, str] = field(default_factory=dict)
-    """When each route only hands on one of the inputs: which one."""
-    model: Any = None
-    """The key's model, when this stands for one."""
-    broken: Formula | None = None
-    """Raises, when this stands in for an answer whose own key failed."""
-    earlier: Expectation | None = None
-    """Set when this stands for an earlier answer."""
-    memo: dict[Any, Any] = field(default_factory=dict, init=False)
-
-    @cached_property
-    def tree(self) -> dict[Quantity, None]:
-        """Every step that leads here, inputs first, as an ordered set."""
-        steps: dict[Quantity, None] = {}
-        for each in self.inputs.values():
-            steps |= each.tree
-        return steps | {self: None}
-
-    def __repr__(self) -> str:
-        return f"<fitmark quantity of {', '.join(self.inputs) or 'a given value'}>"
+def extra(name: str, sentence: str, formula: Formula) -> Mistake:
+    return Mistake(name, TITLES[name], sentence, formula, extra=True)
 
 
-def parameters(formula: Formula) -> tuple[str, ...] | None:
-    """The inputs that a formula asks for by name, or None if it takes them all."""
-    code = getattr(formula, "__code__", None)
-    if code is not None and not inspect.ismethod(formula):
-        if code.co_flags & inspect.CO_VARKEYWORDS:
-            return None
-        return tuple(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
-    return tuple(inspect.signature(formula).parameters)
+def percent(make: Any = slip) -> Mistake:
+    return make(
+        "percent-for-proportion",
+        "{given} is a percentage. Divide by 100: the question asks for a number from 0 to 1.",
+        lambda value: 100 * value,
+    )
 
 
-def call(formula: Formula, inputs: Mapping[str, Any]) -> Any:
-    wanted = parameters(formula)
-    if wanted is None:
-        return formula(**inputs)
-    return formula(**{name: inputs[name] for name in wanted if name in inputs})
+def as_step(source: Any) -> Quantity:
+    """Whatever an author may give as an input."""
+    if isinstance(source, Quantity):
+        return source
+    if isinstance(source, str):
+        step = current().earlier(source)
+        if step.earlier and step.earlier.answer.broken:
+            step.earlier.answer.broken()
+        return step
+    if isinstance(source, Model):
+        return _model(source)
+    if source is None:
+        raise BadKey("An input is missing. See docs/quantities.md for what this quantity takes.")
+    if isinstance(source, (Mapping, list, tuple)):
+        entries = source.values() if isinstance(source, Mapping) else source
+        if any(isinstance(each, (str, Quantity)) for each in entries):
+            return vector(source)
+    numeric = isinstance(source, (int, float, np.number, list, tuple, dict, np.ndarray, pd.Series))
+    return Quantity(lambda: source, opaque=not numeric, exact=isinstance(source, (int, np.integer)))
+
+
+def vector(entries: Mapping[Any, Any] | Sequence[Any]) -> Quantity:
+    """Several quantities as one answer."""
+    named = isinstance(entries, Mapping)
+    values = entries.values() if isinstance(entries, Mapping) else entries
+    inputs = {f"entry{i}": as_step(each) for i, each in enumerate(values)}
+    scales = {each.scale for each in inputs.values()}
+    return Quantity(
+        lambda **x: [x[name] for name in inputs],
+        inputs,
+        labels=list(entries) if named else None,
+        inherits=tuple(inputs),
+        scale=scales.pop() if len(scales) == 1 else None,
+        exact=all(each.exact for each in inputs.values()),
+        shortcuts=frozenset().union(*(each.shortcuts for each in inputs.values())),
+    )
+
+
+def _model(model: Model) -> Quantity:
+    answer_key = current()
+    if model not in answer_key.models:
+        has_other = getattr(model, "family", "") == "negative_binomial"
+        has_other = has_other or len(getattr(model, "dispersions", ())) > 1
+        answer_key.models[model] = Quantity(
+            lambda solved: solved.fit,
+            {"solved": Quantity(lambda: model.solve(answer_key.table), opaque=True)},
+            opaque=True,
+            also=[lambda solved: next(iter(solved.alternatives), None)] if has_other else [],
+            model=model,
+        )
+    return answer_key.models[model]

@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipInfo
 
-from fitmark.course.deadlines import IMPORT_FILE, TIMESTAMP_FILE
+from fitmark.assignments.deadlines import IMPORT_FILE, TIMESTAMP_FILE
 from fitmark.errors import FitmarkError
-from fitmark.lms.model import Attempt, may_be_notebook
+from fitmark.lms.common import Attempt, may_be_notebook
 
 MAX_ENTRIES = 200_000
 MAX_TOTAL_BYTES = 20 * 2**30

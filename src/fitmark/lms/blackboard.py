@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone, tzinfo
 from zipfile import ZipInfo
 
 from fitmark.lms.archive import Archive, UnreadableEntry
-from fitmark.lms.model import Attempt, Column, Grade, Report, Roster, Student, Table, squash
+from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.tables import inert_csv, points, read_number
 from fitmark.lms.times import order_of
@@ -136,7 +136,7 @@ def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] |
     return found if found or any(student.login for student in roster.students) else None
 
 
-def columns(roster: Roster) -> list[Column]:
+def columns(roster: Roster) -> list[GradeColumn]:
     found = []
     for at, heading in enumerate(roster.table.header):
         parts = _COLUMN.fullmatch(heading)
@@ -144,11 +144,11 @@ def columns(roster: Roster) -> list[Column]:
         if parts and "up to" not in (about := parts["about"] or "").casefold():
             number = re.search(r"\d+(?:[.,]\d+)*", about)
             digits = re.sub(r",(?=\d{3}\b)", "", number[0]) if number else ""
-            found.append(Column(at, parts["title"], read_number(digits)))
+            found.append(GradeColumn(at, parts["title"], read_number(digits)))
     return found
 
 
-def fill(roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
+def fill(roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: Report) -> str:
     header, login = roster.table.header, usual_columns(roster.table)["login"]
     if re.search(r"(?i)(percentage|letter|text|incomplete)\]", header[column.index]):
         report.problems.append(

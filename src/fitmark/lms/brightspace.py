@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from fitmark.lms.archive import Archive
-from fitmark.lms.model import Attempt, Column, Grade, Report, Roster, Student, Table, squash
+from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.tables import inert_csv, points, read_number
 from fitmark.lms.times import order_of, read_wall_time
@@ -92,16 +92,18 @@ def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] |
     return agreeing or None
 
 
-def columns(roster: Roster) -> list[Column]:
+def columns(roster: Roster) -> list[GradeColumn]:
     found = []
     for at, heading in enumerate(roster.table.header):
         if parts := _COLUMN.fullmatch(heading):
             maximum = re.search(r"(?i)Max ?Points:\s*([\d.,]+)", parts["about"] or "")
-            found.append(Column(at, parts["title"], read_number(maximum[1]) if maximum else None))
+            found.append(
+                GradeColumn(at, parts["title"], read_number(maximum[1]) if maximum else None)
+            )
     return found
 
 
-def fill(roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
+def fill(roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: Report) -> str:
     return _sheet(roster.table.header[column.index], grades)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import tzinfo
 
 from fitmark.lms.archive import Archive
-from fitmark.lms.model import Attempt, Column, Grade, Report, Roster, Student, Table, squash
+from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.tables import inert_csv, points, read_number
 
@@ -89,17 +89,17 @@ def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] |
     return [each for each in found if not each.name or name in each.spellings()] or None
 
 
-def columns(roster: Roster) -> list[Column]:
+def columns(roster: Roster) -> list[GradeColumn]:
     table, user = roster.table, roster.table.find("ID") or 0
     blank = [row for row in table.rows if not row[user]]
     return [
-        Column(at, title[1], next(filter(None, (read_number(row[at]) for row in blank)), None))
+        GradeColumn(at, title[1], next(filter(None, (read_number(row[at]) for row in blank)), None))
         for at, heading in enumerate(table.header)
         if (title := _ASSIGNMENT.fullmatch(heading))
     ]
 
 
-def fill(roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
+def fill(roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: Report) -> str:
     # With no row of points, the upload cannot change the assignment's maximum.
     table, section = roster.table, roster.table.find("Section")
     rows = [[*_IDENTITY, table.header[column.index]]]

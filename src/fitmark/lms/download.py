@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from pathlib import PurePosixPath
 
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
 from fitmark.errors import FitmarkError, WrongCall
 from fitmark.lms.archive import Archive
-from fitmark.lms.model import Attempt, Roster, squash
+from fitmark.lms.common import Attempt, Roster, squash
 from fitmark.lms.systems import SYSTEMS
 
 

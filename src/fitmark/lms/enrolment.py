@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from nbgrader import api
 
-from fitmark.lms.model import Student
+from fitmark.lms.common import Student
 
 
 def enrolled_in(gradebook: api.Gradebook) -> list[Student]:

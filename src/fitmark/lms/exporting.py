@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
 from fitmark.errors import WrongCall
 from fitmark.files import write_atomically
-from fitmark.lms import columns, memory
+from fitmark.lms import grade_columns, memory
+from fitmark.lms.common import Grade, GradeColumn, Report, Roster, Student, count
 from fitmark.lms.feedback_zip import write_feedback_zip
 from fitmark.lms.identity import with_known_ids
-from fitmark.lms.model import Column, Grade, Report, Roster, Student, count
 from fitmark.lms.plain_csv import class_csv, status_of
 from fitmark.lms.roster import read_roster, roster_from
 from fitmark.lms.systems import SYSTEMS
@@ -78,17 +78,17 @@ def _column(
     roster: Roster | None,
     record: memory.AssignmentRecord,
     asked: str | None,
-) -> Column | None:
+) -> GradeColumn | None:
     if roster is None or roster.lms != to or not (found := SYSTEMS[to].columns(roster)):
         return None
     if to == "moodle":
         return found[0]
     if asked:
-        return columns.asked_for(found, roster.table.header, asked)
+        return grade_columns.asked_for(found, roster.table.header, asked)
     others = (memory.assignment_path(course.state, name) for name in course.assignments())
     used = {memory.load(path, memory.AssignmentRecord).columns.get(to, "") for path in others}
     titles = [record.columns.get(to, ""), record.activity, assignment]
-    return columns.recognised(found, roster.table.header, assignment, titles, used)
+    return grade_columns.recognised(found, roster.table.header, assignment, titles, used)
 
 
 def _grades(
@@ -96,7 +96,7 @@ def _grades(
     results: Sequence[StudentResult],
     roster: Roster | None,
     known: Mapping[str, Student],
-    target: Column | None,
+    target: GradeColumn | None,
     record: memory.AssignmentRecord,
     report: Report,
 ) -> list[Grade]:

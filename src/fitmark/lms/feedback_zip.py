@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fitmark.lms.archive import safe_name
-from fitmark.lms.model import Report, count
+from fitmark.lms.common import Report, count
 from fitmark.results import StudentResult
 
 

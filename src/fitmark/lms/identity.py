@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec.structs import replace
 
 from fitmark.errors import FitmarkError
-from fitmark.lms.model import Report, Roster, Student
+from fitmark.lms.common import Report, Roster, Student
 from fitmark.lms.people import anonymous_id
 
 _KEYS = ("canvas_id", "login", "email", "number")

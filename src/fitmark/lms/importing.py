@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from fitmark.course import deadlines
-from fitmark.course.folder import Course, folder_name
+from fitmark.assignments import deadlines
+from fitmark.assignments.folder import Course, folder_name
 from fitmark.errors import FitmarkError
 from fitmark.lms import memory, store
 from fitmark.lms.archive import (
@@ -19,13 +19,13 @@ from fitmark.lms.archive import (
     UnreadableEntry,
     open_archive,
 )
-from fitmark.lms.choosing import Chooser
+from fitmark.lms.common import Report, Roster, Student, count
+from fitmark.lms.counted_attempt import Chooser
 from fitmark.lms.download import check_assignment, read_download, recognised
 from fitmark.lms.identity import is_anonymous, to_remember, with_known_ids
-from fitmark.lms.matching import Matches, find_student, match, read_assignments, sender_of
-from fitmark.lms.model import Report, Roster, Student, count
 from fitmark.lms.roster import read_roster
-from fitmark.lms.store import Candidate
+from fitmark.lms.senders import Matches, find_student, match, read_assignments, sender_of
+from fitmark.lms.store import Arrival
 from fitmark.lms.systems import SYSTEMS
 
 _OUTCOMES = {"new": "new", "newer": "replaced", "same": "unchanged", "kept": "not replaced"}
@@ -122,11 +122,11 @@ class _Import:
 
     def choose(
         self, roster: Roster, matches: Matches, taken: Mapping[str, int | None]
-    ) -> list[tuple[Student, Candidate]]:
+    ) -> list[tuple[Student, Arrival]]:
         chosen, zone = [], self.course.settings.zone
         for student in roster.students:
             attempts = matches.attempts.get(student.id, [])
-            own = [Candidate.of(attempt, self.lms, self.archive, zone) for attempt in attempts]
+            own = [Arrival.of(attempt, self.lms, self.archive, zone) for attempt in attempts]
             if student.id in taken:
                 chosen.append((student, self.chooser.taken(student, own, taken[student.id])))
             elif best := self.chooser.usual(student, own):
@@ -147,7 +147,7 @@ class _Import:
                 self.record.withdrawn.add(student)
                 self.report.notes.append(f"{student} no longer has the work that you reassigned.")
 
-    def place(self, student: Student, new: Candidate, forced: bool) -> None:
+    def place(self, student: Student, new: Arrival, forced: bool) -> None:
         settings, problems = self.course.settings, self.report.problems
         outcome = store.compare(new, self.folder(student.id), settings)
         before = deadlines.read_receipt(self.folder(student.id), settings).handed_in
@@ -192,7 +192,7 @@ class _Import:
             )
 
     def _keeps_what_is_there(
-        self, student: Student, new: Candidate, outcome: str, before: datetime | None
+        self, student: Student, new: Arrival, outcome: str, before: datetime | None
     ) -> bool:
         cost_before, cost_now = (self.chooser.cost(student, at) for at in (before, new.handed_in))
         if outcome == "older":

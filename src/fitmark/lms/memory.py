@@ -7,7 +7,7 @@ import msgspec
 
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
-from fitmark.lms.model import Student, Table
+from fitmark.lms.common import Student, Table
 
 FORMAT = 1
 

@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from fitmark.errors import FitmarkError
 from fitmark.lms.archive import Archive, safe_name
-from fitmark.lms.model import Attempt, Column, Grade, Report, Roster, Student, Table, squash
+from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.tables import csv_text, inert, inert_csv, points, read_number
 from fitmark.lms.times import read_wall_time
@@ -146,7 +146,7 @@ def _row(roster: Roster, student: Student) -> list[str]:
     return roster.table.rows[student.row]
 
 
-def columns(roster: Roster) -> list[Column]:
+def columns(roster: Roster) -> list[GradeColumn]:
     layout = _layout_of(roster)
     if roster.table.find("Scale") is not None:
         raise FitmarkError(
@@ -154,14 +154,14 @@ def columns(roster: Roster) -> list[Column]:
             "the grading worksheet again and give it with --roster."
         )
     maximum = read_number(_maximum(roster, layout))
-    return [Column(layout.grade, roster.table.header[layout.grade], maximum)]
+    return [GradeColumn(layout.grade, roster.table.header[layout.grade], maximum)]
 
 
 def _maximum(roster: Roster, layout: _Layout) -> str:
     return "" if layout.maximum is None else _row(roster, roster.students[0])[layout.maximum]
 
 
-def fill(roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
+def fill(roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: Report) -> str:
     layout = _layout_of(roster)
     comma = re.search(r",\d+$", _maximum(roster, layout))
     changeable = roster.table.find("Grade can be changed")

@@ -5,10 +5,10 @@ from pathlib import Path
 from nbgrader import plugins
 from nbgrader.api import Gradebook
 
-from fitmark.course.book.standing import class_results, needing_grading
-from fitmark.course.folder import Course
+from fitmark.assignments.folder import Course
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
+from fitmark.gradebook.standing import class_results, needing_grading
 from fitmark.lms.plain_csv import for_a_spreadsheet
 from fitmark.lms.tables import inert_csv
 from fitmark.results import StudentResult

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from msgspec.structs import replace
 
 from fitmark.errors import FitmarkError
-from fitmark.lms.model import Roster, Student, Table, squash
+from fitmark.lms.common import Roster, Student, Table, squash
 
 MAX_ID_BYTES = 128
 

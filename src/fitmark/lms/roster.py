@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from fitmark.errors import FitmarkError
-from fitmark.lms.model import Roster, Table
+from fitmark.lms.common import Roster, Table
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.systems import SYSTEMS
 from fitmark.lms.tables import readings

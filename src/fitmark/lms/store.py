@@ -12,23 +12,23 @@ from zipfile import ZipInfo
 
 import msgspec
 
-from fitmark.course.deadlines import (
+from fitmark.assignments.deadlines import (
     IMPORT_FILE,
     TIMESTAMP_FILE,
     ImportStamp,
     read_import_stamp,
     read_receipt,
 )
-from fitmark.course.settings import Settings
+from fitmark.assignments.settings import Settings
 from fitmark.lms.archive import RESERVED, Archive, digest, files_to_write
+from fitmark.lms.common import Attempt
 from fitmark.lms.memory import FORMAT
-from fitmark.lms.model import Attempt
 
 Comparison = Literal["new", "same", "newer", "older", "unknown"]
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Arrival:
     """An attempt as it would be stored."""
 
     attempt: Attempt
@@ -38,7 +38,7 @@ class Candidate:
     handed_in: datetime | None
 
     @classmethod
-    def of(cls, attempt: Attempt, lms: str, archive: Archive, zone: tzinfo) -> "Candidate":
+    def of(cls, attempt: Attempt, lms: str, archive: Archive, zone: tzinfo) -> "Arrival":
         files, left_out = files_to_write(attempt)
         moment = attempt.handed_in
         local = moment and (moment if moment.tzinfo else moment.replace(tzinfo=zone))
@@ -61,7 +61,7 @@ def identity(stamp: ImportStamp) -> str:
     return f"{stamp.digest}:{stamp.order}"
 
 
-def compare(new: Candidate, folder: Path, settings: Settings) -> Comparison:
+def compare(new: Arrival, folder: Path, settings: Settings) -> Comparison:
     """How the candidate stands to the work in the folder."""
     if not folder.is_dir() or not any(folder.iterdir()):
         return "new"
@@ -99,7 +99,7 @@ def _digest_of(folder: Path) -> str:
     return digest(files)
 
 
-def install(new: Candidate, archive: Archive, folder: Path, attic: Path) -> None:
+def install(new: Arrival, archive: Archive, folder: Path, attic: Path) -> None:
     """Only renames touch `folder`, and `finish` completes them if they are interrupted."""
     partial = _beside(folder, "partial")
     try:

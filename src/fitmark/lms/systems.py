@@ -6,7 +6,7 @@ from typing import Protocol
 
 from fitmark.lms import blackboard, brightspace, canvas, moodle
 from fitmark.lms.archive import Archive
-from fitmark.lms.model import Attempt, Column, Grade, Report, Roster, Student, Table
+from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table
 
 
 class System(Protocol):
@@ -25,10 +25,12 @@ class System(Protocol):
     def senders(self, attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:
         """Whose it is, by the LMS's own key. None where the roster lacks such keys."""
 
-    def columns(self, roster: Roster) -> list[Column]:
+    def columns(self, roster: Roster) -> list[GradeColumn]:
         """The assignments in this LMS's own export."""
 
-    def fill(self, roster: Roster, column: Column, grades: Sequence[Grade], report: Report) -> str:
+    def fill(
+        self, roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: Report
+    ) -> str:
         """The file to upload, made from this LMS's own export."""
 
     def build(self, title: str, maximum: float, grades: Sequence[Grade], report: Report) -> str:

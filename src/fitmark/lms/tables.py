@@ -13,7 +13,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from fitmark.errors import FitmarkError
-from fitmark.lms.model import Rows, Table
+from fitmark.lms.common import Rows, Table
 
 MAX_BYTES = 50 * 2**20
 MAX_ROWS = 100_000

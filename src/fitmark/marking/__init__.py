@@ -1,19 +1,19 @@
 """From a student's answers and a key to verdicts. docs/marking.md explains the rules."""
 
-from fitmark.marking.attempt import Attempt, Cell
-from fitmark.marking.landing import Landing, landings, ranges
+from fitmark.marking.expected_values import ExpectedValues, all_expected, ranges
 from fitmark.marking.marker import Marker, mark
-from fitmark.marking.proofs import Audit, Problem, audit
+from fitmark.marking.proofs import Audit, KeyFault, audit
+from fitmark.marking.response import CodeCell, Response
 
 __all__ = [
-    "Attempt",
     "Audit",
-    "Cell",
-    "Landing",
+    "CodeCell",
+    "ExpectedValues",
+    "KeyFault",
     "Marker",
-    "Problem",
+    "Response",
+    "all_expected",
     "audit",
-    "landings",
     "mark",
     "ranges",
 ]

@@ -13,8 +13,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from fitmark.marking.attempt import Cell
 from fitmark.marking.flows import OWN, Flow, Scope, mix, one_of
+from fitmark.marking.response import CodeCell
 
 _MODULES = {"np", "numpy", "pd", "pandas", "math", "scipy", "stats", "special", "sm"}
 _SAYS_NOTHING_OF_VALUES = {
@@ -43,7 +43,7 @@ class Tracer:
 
     def __init__(self, shortcuts: Collection[str]) -> None:
         self._shortcuts = shortcuts
-        self._unread: list[Cell] = []
+        self._unread: list[CodeCell] = []
         self._names: Scope = {}
         self._modules = set(_MODULES)
         self._imported: dict[str, str] = {}
@@ -54,7 +54,7 @@ class Tracer:
         self._calling: list[ast.AST] = []
         self._returned: list[Flow] = []
 
-    def ran(self, cells: Iterable[Cell]) -> None:
+    def ran(self, cells: Iterable[CodeCell]) -> None:
         for cell in cells:
             self._unread.append(cell)
             self._suspect = self._suspect or any(name in cell.source for name in self._shortcuts)
@@ -72,7 +72,7 @@ class Tracer:
         found = [name for name, via in trails if name in among and not via & (steps - {variable})]
         return min(found, default=None)
 
-    def _read(self, cell: Cell) -> None:
+    def _read(self, cell: CodeCell) -> None:
         tree = _parse(cell.source)
         self._methods.update(_METHOD.findall(cell.source))
         self._labels.update("".join(found) for found in _LABEL.findall(cell.source))

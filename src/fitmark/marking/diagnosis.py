@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.key.expectation import EXTRA, LISTED, ON_THE_WAY, Expectation, Suspect
-from fitmark.key.rounding import digit
-from fitmark.key.working import LONGEST_COPIED, Working
+from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
+from fitmark.calculation.expectation import EXTRA, LISTED, ON_THE_WAY, Expectation, Suspect
+from fitmark.calculation.rounding import digit
 from fitmark.marking import sentences
 from fitmark.marking.follow_through import Basis
-from fitmark.marking.given import Given, arrangements
+from fitmark.marking.parsing import Parsed, arrangements
 from fitmark.marking.tolerance import accepted_range, match
 
 # How students round when they round too much: to a few decimals, or a few digits.
@@ -36,22 +36,22 @@ class Diagnosis:
     """Which of the places where the mistake can land."""
 
 
-def slipped(suspect: Suspect, expectation: Expectation, working: Working) -> list[Working]:
-    """The working with this mistake made, once for each place where it can land."""
+def slipped(suspect: Suspect, expectation: Expectation, evaluation: Evaluation) -> list[Evaluation]:
+    """The evaluation with this mistake made, once for each place where it can land."""
 
-    def work_out() -> list[Working]:
+    def work_out() -> list[Evaluation]:
         answer = expectation.answer
-        right, live = working.value(answer).point, working.steps(answer)
+        right, live = evaluation.value(answer).point, evaluation.steps(answer)
         found = []
         for place in count():
-            mistaken = working
+            mistaken = evaluation
             for step, mistake in suspect.places:
                 if (
                     step in live
-                    and _point(working.with_slip(step, mistake, place), step) is not None
+                    and _point(evaluation.with_slip(step, mistake, place), step) is not None
                 ):
                     mistaken = mistaken.with_slip(step, mistake, place)
-            if mistaken is working:
+            if mistaken is evaluation:
                 break
             point = _point(mistaken, answer)
             # A slip in another entry of a vector may leave this one as it was.
@@ -60,12 +60,12 @@ def slipped(suspect: Suspect, expectation: Expectation, working: Working) -> lis
                 found.append(mistaken)
         return found
 
-    return working.remember(expectation.answer, suspect, work_out)
+    return evaluation.remember(expectation.answer, suspect, work_out)
 
 
-def _point(working: Working, step: Any) -> Any:
+def _point(evaluation: Evaluation, step: Any) -> Any:
     try:
-        return working.value(step).point
+        return evaluation.value(step).point
     except Exception:
         return None
 
@@ -74,12 +74,12 @@ def _close(a: Any, b: Any) -> bool:
     return a is not None and a.shape == b.shape and bool((abs(a - b) <= 1e-11 * abs(b)).all())
 
 
-def fits(given: Given, expectation: Expectation, working: Working) -> bool:
-    found = match(given, expectation, working)
+def fits(given: Parsed, expectation: Expectation, evaluation: Evaluation) -> bool:
+    found = match(given, expectation, evaluation)
     return found is not None and found.share == 1
 
 
-def diagnose(given: Given, expectation: Expectation, bases: list[Basis]) -> Diagnosis | None:
+def diagnose(given: Parsed, expectation: Expectation, bases: list[Basis]) -> Diagnosis | None:
     """The one mistake that the answer fits. Proved mistakes are tried before extra ones."""
     too_far = list(_rounded_too_far(given, expectation, bases))
     for rank in (LISTED, EXTRA, ON_THE_WAY):
@@ -91,7 +91,7 @@ def diagnose(given: Given, expectation: Expectation, bases: list[Basis]) -> Diag
 
 
 def _mistakes(
-    given: Given, expectation: Expectation, bases: list[Basis], rank: int
+    given: Parsed, expectation: Expectation, bases: list[Basis], rank: int
 ) -> Iterator[Diagnosis]:
     if given.number == 0 and expectation.answer.scale == "p-value":
         return
@@ -99,7 +99,7 @@ def _mistakes(
         if suspect.rank != rank:
             continue
         for basis in bases[: _MOST_RETRACED if rank == ON_THE_WAY else None]:
-            landings = slipped(suspect, expectation, basis.working)
+            landings = slipped(suspect, expectation, basis.evaluation)
             fitting = (i for i, x in enumerate(landings) if fits_safely(given, expectation, x))
             if (place := next(fitting, None)) is not None:
                 mistake = suspect.mistake
@@ -108,23 +108,23 @@ def _mistakes(
                 break
 
 
-def fits_safely(given: Given, expectation: Expectation, working: Working) -> bool:
+def fits_safely(given: Parsed, expectation: Expectation, evaluation: Evaluation) -> bool:
     try:
-        return _is_near(given, expectation, working) and fits(given, expectation, working)
+        return _is_near(given, expectation, evaluation) and fits(given, expectation, evaluation)
     except Exception:
         # A faulty mistake changes no mark, and `verify` reports it.
         return False
 
 
-def _is_near(given: Given, expectation: Expectation, working: Working) -> bool:
+def _is_near(given: Parsed, expectation: Expectation, evaluation: Evaluation) -> bool:
     """Spares working out a range for a mistake that lands nowhere near the answer."""
     if expectation.answer.scale == "p-value":
         return True
-    point = np.ravel(working.value(expectation.answer).point)
+    point = np.ravel(evaluation.value(expectation.answer).point)
     numbers = given.numbers.ravel()
     if point.size > LONGEST_COPIED:
         return True
-    low, high = accepted_range(expectation, Working())
+    low, high = accepted_range(expectation, Evaluation())
     reach = 0.2 * np.abs(point) + 10 * np.max(high - low)
     return bool((np.abs(numbers[:, None] - point) <= reach).any(axis=0).all())
 
@@ -135,7 +135,7 @@ def _typed_unit(numbers: Any) -> Any:
     return np.minimum(10.0 ** np.reshape(places, np.shape(numbers)), 1)
 
 
-def _is_one_digit(given: Given) -> bool:
+def _is_one_digit(given: Parsed) -> bool:
     """Such as 0.5, which is as likely a guess as a rounding."""
     return (
         given.number is not None
@@ -144,19 +144,19 @@ def _is_one_digit(given: Given) -> bool:
     )
 
 
-def _candidates(given: Given, expectation: Expectation, basis: Basis) -> Iterator[Any]:
+def _candidates(given: Parsed, expectation: Expectation, basis: Basis) -> Iterator[Any]:
     answer = expectation.answer
     if not answer.exact and expectation.within is None and given.numbers.size <= LONGEST_COPIED:
-        for each in arrangements(given, basis.working.value(answer), answer):
+        for each in arrangements(given, basis.evaluation.value(answer), answer):
             if np.isfinite(each.numbers).all() and np.any(each.numbers):
                 yield each.numbers
 
 
 def _rounded_too_far(
-    given: Given, expectation: Expectation, bases: list[Basis]
+    given: Parsed, expectation: Expectation, bases: list[Basis]
 ) -> Iterator[Diagnosis]:
     for basis in bases:
-        point = basis.working.value(expectation.answer).point
+        point = basis.evaluation.value(expectation.answer).point
         if _is_rounded_column(given.numbers.ravel(), np.ravel(point)):
             yield Diagnosis(*sentences.ROUNDED_TOO_FAR, basis)
             return
@@ -184,7 +184,7 @@ def _is_bare(result: Any) -> bool:
 
 
 def _rounded_too_early(
-    given: Given, expectation: Expectation, bases: list[Basis]
+    given: Parsed, expectation: Expectation, bases: list[Basis]
 ) -> Iterator[Diagnosis]:
     answer = expectation.answer
     if all(each.opaque or each.exact for each in answer.inputs.values()):
@@ -195,7 +195,7 @@ def _rounded_too_early(
             for unit in _COARSE:
                 for only_read in (True, False):
                     try:
-                        result = basis.working.rounded(answer, unit, only_read)
+                        result = basis.evaluation.rounded(answer, unit, only_read)
                     except Exception:
                         continue
                     if (abs(numbers - result) <= slack).all() and not _is_bare(result):

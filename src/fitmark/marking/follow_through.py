@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.key.expectation import Expectation
-from fitmark.key.models import Fit
-from fitmark.key.step import Quantity, Value
-from fitmark.key.working import Working
+from fitmark.calculation.evaluation import Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.fits.repeats import Handed
+from fitmark.models import Fit
 
 _MOST_BASES = 48
 
@@ -44,9 +44,9 @@ class Own:
 
 @dataclass(frozen=True)
 class Basis:
-    """One working, and the student's answers that it starts from."""
+    """One evaluation, and the student's answers that it starts from."""
 
-    working: Working
+    evaluation: Evaluation
     own: tuple[Own, ...]
     fitted: bool = True
     """Every slip on the way to it is in a real fit, so none was picked to make this step easy."""
@@ -89,7 +89,7 @@ class History:
     def record(self, own: Own, explained: bool = False) -> None:
         """`explained`: it earned credit or is a known mistake, so it was not picked to be easy."""
         step = own.expectation.as_input
-        right = Working().value(step).point
+        right = Evaluation().value(step).point
         if _same(own.value.point, right):
             return
         if not (own.sound or own.fitted):
@@ -103,8 +103,8 @@ class History:
             self._own.setdefault(step, []).append(own)
 
     def bases(self, answer: Quantity) -> Iterator[Basis]:
-        """The key's own workings, then those from the student's answers: sound ones first."""
-        yield from _workable(Basis(Working(), ()), answer)
+        """The key's own evaluations, then those from the student's answers: sound ones first."""
+        yield from _workable(Basis(Evaluation(), ()), answer)
         starts = [start for start in self._starts(answer, {}) if start]
         starts.sort(key=lambda start: sum(not each.sound for each in start))
         fitted = self._made_up.isdisjoint(answer.tree)
@@ -112,7 +112,7 @@ class History:
             own = sorted(start, key=lambda each: answer_order(answer, each))
             values = {each.expectation.as_input: each.value for each in own}
             if len(values) == len(own):
-                basis = Basis(Working(values, {}, self._memo), tuple(own), fitted)
+                basis = Basis(Evaluation(values, {}, self._memo), tuple(own), fitted)
                 yield from _workable(basis, answer)
 
     def _starts(
@@ -139,13 +139,13 @@ def answer_order(answer: Quantity, own: Own) -> int:
 
 
 def _workable(start: Basis, answer: Quantity) -> Iterator[Basis]:
-    for working in start.working.routes(answer):
+    for evaluation in start.evaluation.routes(answer):
         try:
-            working.value(answer)
+            evaluation.value(answer)
         except Exception:
             # Another route need not apply, and a student's numbers need not make sense.
             continue
-        yield Basis(working, start.own, start.fitted)
+        yield Basis(evaluation, start.own, start.fitted)
 
 
 def _same(own: Any, right: Any) -> bool:
@@ -187,14 +187,14 @@ def is_trivial(result: Any, basis: Basis, answer: Quantity) -> bool:
     read_off = not answer.exact and all(each.opaque for each in answer.inputs.values())
     if not basis.slips or basis.fitted or read_off:
         return False
-    right = Working().value(answer).point
+    right = Evaluation().value(answer).point
     if answer.exact:
         return not np.any(result)
-    if (_trivial(result) or _trivial(basis.working.value(answer).point)) and not _trivial(right):
+    if (_trivial(result) or _trivial(basis.evaluation.value(answer).point)) and not _trivial(right):
         return True
     return any(
         isinstance(each.value.point, (float, np.ndarray))
         and _same(result, each.value.point)
-        and not _same(right, Working().value(each.expectation.as_input).point)
+        and not _same(right, Evaluation().value(each.expectation.as_input).point)
         for each in basis.own
     )

@@ -6,28 +6,28 @@ from dataclasses import replace
 from typing import Any
 
 from fitmark.answers import restore
-from fitmark.key.expectation import Expectation
-from fitmark.key.options import Choice
-from fitmark.key.sheet import AnswerKey, explain, quietly
-from fitmark.key.step import BadKey
-from fitmark.key.working import Working
+from fitmark.calculation.answer_key import AnswerKey, explain, quietly
+from fitmark.calculation.choice import Choice
+from fitmark.calculation.evaluation import Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import BadKey
 from fitmark.marking import sentences
-from fitmark.marking.attempt import Attempt
 from fitmark.marking.by_hand import Tracer
+from fitmark.marking.choices import mark_choice
 from fitmark.marking.follow_through import History
-from fitmark.marking.given import Unreadable, describe
-from fitmark.marking.modelled import judge_model
-from fitmark.marking.numeric import judge_numbers
-from fitmark.marking.picked import judge_choice
-from fitmark.verdicts import Outcome, Part, Verdict
+from fitmark.marking.model_answers import mark_model
+from fitmark.marking.number_answers import mark_numbers
+from fitmark.marking.parsing import Unreadable, describe
+from fitmark.marking.response import Response
+from fitmark.results import Outcome, Part, Verdict
 
 _WORST_FIRST: tuple[Outcome, ...] = ("mistake", "wrong", "error", "unanswered")
 
 
-def mark(key: AnswerKey, attempts: Sequence[Attempt]) -> dict[str, Verdict]:
-    """Give one Attempt for each question, in notebook order. It never raises."""
+def mark(key: AnswerKey, responses: Sequence[Response]) -> dict[str, Verdict]:
+    """Give one Response for each question, in notebook order. It never raises."""
     marker = Marker(key)
-    return {attempt.question: marker.verdict(attempt) for attempt in attempts}
+    return {response.question: marker.verdict(response) for response in responses}
 
 
 class Marker:
@@ -41,18 +41,18 @@ class Marker:
         self._captured: dict[str, Any] = {}
         self._missing: list[str] = []
 
-    def verdict(self, attempt: Attempt) -> Verdict:
-        question = self._key.questions.get(attempt.question)
-        self._tracer.ran(attempt.cells)
+    def verdict(self, response: Response) -> Verdict:
+        question = self._key.questions.get(response.question)
+        self._tracer.ran(response.cells)
         if question is None:
             return Verdict("key_error", None, key_error="The notebook has no key for it.")
         parts, errors = [], [question.error]
         for expectation in question.expectations:
             try:
-                parts.append(self.part(expectation, attempt))
+                parts.append(self.part(expectation, response))
             except Exception as error:
                 errors.append(explain(error))
-        self._captured |= attempt.answers
+        self._captured |= response.answers
         if fault := next(filter(None, errors), None):
             unmarked = tuple(
                 Part(each.variable, "key_error", None, message=sentences.KEY_ERROR)
@@ -61,43 +61,43 @@ class Marker:
             return Verdict("key_error", None, parts=unmarked, key_error=fault)
         return _together(parts, [each.weight for each in question.expectations])
 
-    def part(self, expectation: Expectation, attempt: Attempt) -> Part:
+    def part(self, expectation: Expectation, response: Response) -> Part:
         """Raises only when the key is at fault."""
         variable = expectation.variable
         with quietly():
             check_key(expectation)
-            value = restore(attempt.answers.get(variable))
+            value = restore(response.answers.get(variable))
             if value is None or value is ... or (isinstance(value, str) and not value.strip()):
-                return self._absent(variable, attempt)
+                return self._absent(variable, response)
             try:
-                part = self._judge(value, expectation)
+                part = self._mark(value, expectation)
             except Unreadable as why:
                 message = sentences.unreadable(variable, str(why))
                 part = Part(
                     variable, "unanswered", 0.0, describe(value), message, *sentences.UNREADABLE
                 )
-        if part.credit != 1 and self._is_left_over(variable, attempt):
-            return self._absent(variable, attempt)
+        if part.credit != 1 and self._is_left_over(variable, response):
+            return self._absent(variable, response)
         self._history.charge(part.mistake, variable)
         return self._by_hand(part, expectation)
 
-    def _judge(self, value: Any, expectation: Expectation) -> Part:
+    def _mark(self, value: Any, expectation: Expectation) -> Part:
         if expectation.answer.model is not None:
-            return judge_model(value, expectation, self._history)
-        judge = judge_choice if isinstance(expectation.answer, Choice) else judge_numbers
-        return judge(value, expectation, self._history)
+            return mark_model(value, expectation, self._history)
+        mark_it = mark_choice if isinstance(expectation.answer, Choice) else mark_numbers
+        return mark_it(value, expectation, self._history)
 
-    def _is_left_over(self, variable: str, attempt: Attempt) -> bool:
+    def _is_left_over(self, variable: str, response: Response) -> bool:
         """The name still holds the answer to an earlier question, and no code here set it."""
-        if variable not in self._captured or self._captured[variable] != attempt.answers[variable]:
+        if variable not in self._captured or self._captured[variable] != response.answers[variable]:
             return False
         sets_it = re.compile(rf"\b{re.escape(variable)}\b[^\n]*=")
-        return not any(not cell.failure and sets_it.search(cell.source) for cell in attempt.cells)
+        return not any(not cell.failure and sets_it.search(cell.source) for cell in response.cells)
 
-    def _absent(self, variable: str, attempt: Attempt) -> Part:
-        failure = next((cell.failure for cell in attempt.cells if cell.failure), None)
+    def _absent(self, variable: str, response: Response) -> Part:
+        failure = next((cell.failure for cell in response.cells if cell.failure), None)
         earlier = [
-            name for name in self._missing if name not in attempt.answers and name != variable
+            name for name in self._missing if name not in response.answers and name != variable
         ]
         self._missing.append(variable)
         if failure is None:
@@ -126,7 +126,7 @@ class Marker:
 def check_key(expectation: Expectation) -> None:
     """Raise if the right answer cannot be worked out."""
     answer = expectation.answer
-    Working().value(answer)
+    Evaluation().value(answer)
     if answer.opaque and answer.model is None and not isinstance(answer, Choice):
         raise BadKey(f"{expectation.variable} must be a model, a quantity or a choice.")
 

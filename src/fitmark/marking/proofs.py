@@ -7,38 +7,39 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.key.expectation import LISTED, Expectation
-from fitmark.key.models import Unavailable
-from fitmark.key.options import Choice
-from fitmark.key.sheet import AnswerKey, Question, explain, quietly, solution_of
-from fitmark.key.step import Quantity
-from fitmark.key.worked import steps_to
-from fitmark.key.working import DoesNotApply, Working
+from fitmark.calculation.answer_key import AnswerKey, QuestionKey, explain, quietly
+from fitmark.calculation.choice import Choice
+from fitmark.calculation.evaluation import DoesNotApply, Evaluation
+from fitmark.calculation.expectation import LISTED, Expectation
+from fitmark.calculation.model_steps import solution_of
+from fitmark.calculation.quantity import Quantity
+from fitmark.calculation.worked_solution import steps_to
+from fitmark.errors import Unavailable
 from fitmark.marking import fits as model_fits
+from fitmark.marking.choices import right_options, tidy
 from fitmark.marking.diagnosis import fits
-from fitmark.marking.given import Given, short
-from fitmark.marking.landing import listed, right_routes, rounded
+from fitmark.marking.expected_values import listed, right_routes, rounded
+from fitmark.marking.fits.explanations import SENTENCES
 from fitmark.marking.marker import check_key
-from fitmark.marking.picked import right_options, tidy
+from fitmark.marking.parsing import Parsed, short
 from fitmark.marking.tolerance import accepted_range
 
 
 @dataclass(frozen=True)
-class Problem:
+class KeyFault:
     question: str
     text: str
 
 
 @dataclass(frozen=True)
 class Audit:
-    problems: list[Problem]
+    problems: list[KeyFault]
     mistakes: int
     """How many mistakes the key names, counted once for each answer."""
 
 
 def audit(key: AnswerKey) -> Audit:
-    """It also fills the cache of reference fits."""
-    problems: list[Problem] = []
+    problems: list[KeyFault] = []
     mistakes = 0
     checked: set[Quantity] = set()
     with quietly():
@@ -54,21 +55,21 @@ def audit(key: AnswerKey) -> Audit:
                     mistakes += count
             except Exception as error:
                 texts.append(f"The key fails: {explain(error)}")
-            problems += [Problem(name, text) for text in dict.fromkeys(texts)]
+            problems += [KeyFault(name, text) for text in dict.fromkeys(texts)]
     return Audit(problems, mistakes)
 
 
-def _unsound_fits(question: Question, checked: set[Quantity]) -> Iterator[str]:
+def _unsound_fits(question: QuestionKey, checked: set[Quantity]) -> Iterator[str]:
     for expectation in question.expectations:
         for step in expectation.answer.tree:
             if step.model is not None and solution_of(step) not in checked:
                 checked.add(solution_of(step))
-                yield from Working().value(solution_of(step)).point.problems()
+                yield from Evaluation().value(solution_of(step)).point.problems()
 
 
-def _unmet(question: Question) -> Iterator[str]:
+def _unmet(question: QuestionKey) -> Iterator[str]:
     for condition, text in question.conditions:
-        if not np.all(Working().value(condition).point):
+        if not np.all(Evaluation().value(condition).point):
             yield f"A condition is not met: {text}"
 
 
@@ -88,8 +89,8 @@ def audit_one(expectation: Expectation) -> tuple[list[str], int]:
 
 
 def _model(expectation: Expectation) -> tuple[list[str], int]:
-    reference = Working().value(solution_of(expectation.answer)).point
-    if unknown := set(expectation.drop) - model_fits.TITLES.keys():
+    reference = Evaluation().value(solution_of(expectation.answer)).point
+    if unknown := set(expectation.drop) - SENTENCES.keys():
         return [f"{expectation.variable}: no mistake of a fit is named {min(unknown)!r}."], 0
     proofs = [each for each in model_fits.prove(reference) if each.mistake not in expectation.drop]
     return [
@@ -102,7 +103,7 @@ def _model(expectation: Expectation) -> tuple[list[str], int]:
 
 
 def _choice(variable: str, choice: Choice) -> tuple[list[str], int]:
-    right = right_options(choice, Working()).keys()
+    right = right_options(choice, Evaluation()).keys()
     wrong = {tidy(option): reason for option, reason in choice.reasons.items()}
     wrong = {option: reason for option, reason in wrong.items() if option not in right}
     options = right | wrong.keys()
@@ -118,8 +119,8 @@ def _choice(variable: str, choice: Choice) -> tuple[list[str], int]:
     return texts, len({reason.name for reason in wrong.values() if reason.name})
 
 
-def _as_given(point: Any) -> Given:
-    return Given(np.asarray(point), (None,) * np.ndim(point))
+def _as_given(point: Any) -> Parsed:
+    return Parsed(np.asarray(point), (None,) * np.ndim(point))
 
 
 def _numbers(expectation: Expectation) -> tuple[list[str], int]:
@@ -127,7 +128,7 @@ def _numbers(expectation: Expectation) -> tuple[list[str], int]:
     routes = right_routes(expectation)
     texts = list(_faulty_mistakes(expectation))
 
-    def accepted(given: Given) -> bool:
+    def accepted(given: Parsed) -> bool:
         return any(fits(given, expectation, route) for route in routes)
 
     def allowed() -> str:
@@ -142,10 +143,10 @@ def _numbers(expectation: Expectation) -> tuple[list[str], int]:
             )
             break
 
-    places = [(suspect.mistake.name, working) for suspect, working in listed(expectation)]
+    places = [(suspect.mistake.name, evaluation) for suspect, evaluation in listed(expectation)]
     reported: set[frozenset[str]] = set()
-    for name, working in places:
-        for given in _attempts_at(expectation, working):
+    for name, evaluation in places:
+        for given in _attempts_at(expectation, evaluation):
             clash = next(
                 (n for n, other in places if n != name and fits(given, expectation, other)), None
             )
@@ -166,11 +167,11 @@ def _numbers(expectation: Expectation) -> tuple[list[str], int]:
     return texts, len({name for name, _ in places})
 
 
-def _attempts_at(expectation: Expectation, working: Working) -> Iterator[Given]:
+def _attempts_at(expectation: Expectation, evaluation: Evaluation) -> Iterator[Parsed]:
     """A mistake as a student would hand it in: exactly, and rounded."""
-    yield _as_given(working.value(expectation.answer).point)
+    yield _as_given(evaluation.value(expectation.answer).point)
     try:
-        rough = rounded(expectation, working, coarsest=True)
+        rough = rounded(expectation, evaluation, coarsest=True)
     except DoesNotApply:
         return
     yield _as_given(rough)
@@ -181,7 +182,7 @@ def _faulty_mistakes(expectation: Expectation) -> Iterator[str]:
         step, mistake = suspect.places[0]
         if suspect.rank == LISTED:
             try:
-                Working().with_slip(step, mistake).value(step)
+                Evaluation().with_slip(step, mistake).value(step)
             except (DoesNotApply, Unavailable):
                 pass
             except Exception as error:

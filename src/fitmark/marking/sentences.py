@@ -5,30 +5,31 @@ Nothing here may hold an expected value, and a student's own text goes through `
 
 from collections.abc import Sequence
 
-from fitmark.key.worked import in_words, plain
-from fitmark.marking.given import Given, short
+from fitmark.calculation.mistakes import TITLES
+from fitmark.calculation.worked_solution import in_words, plain
+from fitmark.marking.parsing import Parsed, short
 
 CORRECT = "Correct."
 WRONG = "This is not the right value, and it is not one of the usual slips. Check each step."
 WRONG_CHOICE = "That is not the right choice."
 KEY_ERROR = "This question could not be marked automatically. Your instructor will look at it."
 
-UNREADABLE = ("unreadable", "Answer could not be read")
-NOT_BY_HAND = ("not-by-hand", "Not worked out by hand")
+UNREADABLE = ("unreadable", TITLES["unreadable"])
+NOT_BY_HAND = ("not-by-hand", TITLES["not-by-hand"])
 ROUNDED_TOO_FAR = (
     "rounded-too-far",
-    "Rounded too far",
+    TITLES["rounded-too-far"],
     "You have kept too few digits for this to be checked. Keep as many as the rounding rule asks.",
 )
 ROUNDED_TOO_EARLY = (
     "rounded-too-early",
-    "Rounded too early",
+    TITLES["rounded-too-early"],
     "The method looks right, but a number was rounded too far along the way, and the error grew. "
     "Keep full precision until the last step.",
 )
 OWN_CODING = (
     "own-coding",
-    "Read off a fit with another coding",
+    TITLES["own-coding"],
     "Your fit is sound, but its baseline, reference level or units differ from the question's. "
     "Convert what you read from it, or refit it as the question has it.",
 )
@@ -63,7 +64,7 @@ def from_own(slips: Sequence[str]) -> str:
     return f" This was checked against your own {_variables(slips)}." if slips else ""
 
 
-def mistake(sentence: str, given: Given, at_the_end: bool) -> str:
+def mistake(sentence: str, given: Parsed, at_the_end: bool) -> str:
     if not at_the_end:
         return "A step on the way went wrong. " + sentence.replace("{given}", "The number you used")
     shown = "Your answer" if given.number is None else short(given.number, 3).replace("-", "−")

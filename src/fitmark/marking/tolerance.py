@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.key.expectation import Expectation
-from fitmark.key.rounding import Span
-from fitmark.key.step import Value
-from fitmark.key.working import LONGEST_COPIED, Working
-from fitmark.marking.given import Given, arrangements
+from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import Value
+from fitmark.calculation.rounding import Span
+from fitmark.marking.parsing import Parsed, arrangements
 
 _SAME = 1e-9
 # Sound optimisers stop within this of the maximum.
@@ -19,32 +19,32 @@ _CONVERGED = 1e-5
 _GRAIN = 2.0**-53
 
 
-def accepted_range(expectation: Expectation, working: Working) -> Span:
+def accepted_range(expectation: Expectation, evaluation: Evaluation) -> Span:
     answer = expectation.answer
 
     def work_out() -> Span:
-        point = working.value(answer).point
+        point = evaluation.value(answer).point
         if expectation.within is not None:
             distance = expectation.within[0] + (expectation.within[1] + _SAME) * np.abs(point)
             return point - distance, point + distance
         if answer.exact:
             return point - _SAME, point + _SAME
-        low, high = expectation.rule.in_answer(working.span(answer, expectation.rule))
+        low, high = expectation.rule.in_answer(evaluation.span(answer, expectation.rule))
         dust = 0 if answer.scale == "p-value" else 1e-13 * (np.abs(point) < 1e-13)
         # The cap keeps two decimals meaningful in a log-likelihood of thousands.
         slack = 0 if expectation.rule.is_strict else np.minimum(_CONVERGED * np.abs(point), 1e-3)
         low, high = np.minimum(low, point - slack - dust), np.maximum(high, point + slack + dust)
         return low - 1e-12 * np.abs(low), high + 1e-12 * np.abs(high)
 
-    return working.remember(answer, expectation, work_out)
+    return evaluation.remember(answer, expectation, work_out)
 
 
 @dataclass(frozen=True)
 class Match:
-    """A student's numbers, set against one working of the answer."""
+    """A student's numbers, set against one evaluation of the answer."""
 
     value: Value
-    """Their numbers, in the working's order and with its labels."""
+    """Their numbers, in the evaluation's order and with its labels."""
     hits: Any
 
     @property
@@ -52,17 +52,17 @@ class Match:
         return int(np.count_nonzero(self.hits)) / self.hits.size
 
 
-def match(given: Given, expectation: Expectation, working: Working) -> Match | None:
+def match(given: Parsed, expectation: Expectation, evaluation: Evaluation) -> Match | None:
     """None when the answer does not have the shape that this working gives."""
     answer = expectation.answer
-    wanted = working.value(answer)
+    wanted = evaluation.value(answer)
     best = None
     for each in arrangements(given, wanted, answer):
         numbers = each.numbers
         # An unrounded answer needs no range.
         hits = np.abs(numbers - wanted.point) <= _SAME * np.abs(wanted.point)
         if not hits.all():
-            span = accepted_range(expectation, working)
+            span = accepted_range(expectation, evaluation)
             if answer.any_order and not each.by_label and numbers.size <= LONGEST_COPIED:
                 numbers = _best_order(numbers, span)
             hits = (span[0] <= numbers) & (numbers <= span[1])

@@ -2,14 +2,14 @@
 
 from itertools import combinations
 
-from fitmark.key.expectation import Expectation
-from fitmark.key.reading import family, model_behind
-from fitmark.key.step import Value
-from fitmark.key.titles import TITLES
-from fitmark.key.working import Working
+from fitmark.calculation.evaluation import Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.mistakes import TITLES
+from fitmark.calculation.model_steps import family, model_behind
+from fitmark.calculation.quantity import Value
 from fitmark.marking.diagnosis import Diagnosis, fits_safely
 from fitmark.marking.follow_through import Basis, History, Own
-from fitmark.marking.given import Given
+from fitmark.marking.parsing import Parsed
 
 NAME = "wrong-column"
 _SENTENCE = (
@@ -20,7 +20,7 @@ _MOST_EQUATIONS = 6
 
 
 def swapped_equations(
-    given: Given, expectation: Expectation, bases: list[Basis], history: History
+    given: Parsed, expectation: Expectation, bases: list[Basis], history: History
 ) -> Diagnosis | None:
     """If the answer is right with two equations swapped, later ones may have the same swap."""
     model = model_behind(expectation.answer)
@@ -29,10 +29,10 @@ def swapped_equations(
     for basis in bases:
         if any(each.expectation.as_input is not model for each in basis.own):
             continue
-        fit = basis.working.value(model).point
+        fit = basis.evaluation.value(model).point
         for pair in combinations(range(min(len(fit.equations), _MOST_EQUATIONS)), 2):
             swapped = Value(fit.with_equations_swapped(*pair))
-            if fits_safely(given, expectation, Working({model: swapped})):
+            if fits_safely(given, expectation, Evaluation({model: swapped})):
                 if model.earlier:
                     history.record(Own(model.earlier, swapped, False, blamed=expectation.variable))
                 return Diagnosis(NAME, TITLES[NAME], _SENTENCE, basis)

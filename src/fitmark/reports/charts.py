@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fitmark.reports.class_statistics import Item
-from fitmark.reports.pages import marks
+from fitmark.reports.rendering import marks
 
 _INK, _MUTED, _RULE, _BLUE, _RED = "#20262c", "#59636d", "#dfe1df", "#4f81ab", "#a63a26"
 _STYLE: dict[Any, Any] = {

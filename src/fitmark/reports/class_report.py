@@ -6,7 +6,7 @@ from typing import Any
 from fitmark.reports import charts, findings
 from fitmark.reports import class_statistics as statistics
 from fitmark.reports.class_statistics import Answer, Item
-from fitmark.reports.pages import anchor, render
+from fitmark.reports.rendering import anchor, render
 from fitmark.results import QuestionResult, StudentResult
 
 

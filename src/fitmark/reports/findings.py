@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fitmark.reports.class_statistics import Answer, Item
-from fitmark.results import QuestionResult, StudentResult
-from fitmark.verdicts import Part
+from fitmark.results import Part, QuestionResult, StudentResult
 
 RETEACH_SHARE = 0.1
 HARD_BELOW = 0.6
@@ -25,7 +24,7 @@ LOSSES = {
 
 
 @dataclass(frozen=True)
-class Mistake:
+class MistakeCount:
     title: str
     examples: list[Answer]
     """One for each student who made it."""
@@ -63,7 +62,7 @@ def _faults(item: Item) -> Iterator[tuple[StudentResult, QuestionResult, Part]]:
                 yield student, question, part
 
 
-def named_mistakes(items: Sequence[Item]) -> list[Mistake]:
+def named_mistakes(items: Sequence[Item]) -> list[MistakeCount]:
     """Commonest first. A student who repeats a mistake counts once."""
     found: dict[tuple[str, str], list[tuple[Item, Answer, Part]]] = {}
     for item in items:
@@ -79,11 +78,11 @@ def named_mistakes(items: Sequence[Item]) -> list[Mistake]:
         for _, answer, _ in cases:
             examples.setdefault(answer[0].student, answer)
         where = list({item.number: item for item, _, _ in cases}.values())
-        mistakes.append(Mistake(title, list(examples.values()), where, cases[0][2].message))
+        mistakes.append(MistakeCount(title, list(examples.values()), where, cases[0][2].message))
     return sorted(mistakes, key=lambda mistake: -len(mistake.examples))
 
 
-def worth_reteaching(mistakes: Sequence[Mistake], class_size: int) -> list[Mistake]:
+def worth_reteaching(mistakes: Sequence[MistakeCount], class_size: int) -> list[MistakeCount]:
     least = max(2, RETEACH_SHARE * class_size)
     return [mistake for mistake in mistakes if len(mistake.examples) >= least][:5]
 

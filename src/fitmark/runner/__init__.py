@@ -9,7 +9,7 @@ never sees a job. `child` is the code that shares a process with the student's.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fitmark.runner.errors import Unconfined
+from fitmark.runner.faults import Unconfined
 
 if TYPE_CHECKING:
     from fitmark.runner.cluster import ClusterRunner

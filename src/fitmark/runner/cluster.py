@@ -1,7 +1,6 @@
 """Runs jobs on the workers of a Dask cluster, each of which keeps a `LocalRunner` warm."""
 
 import atexit
-import hashlib
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -14,10 +13,10 @@ from typing import Any, Self
 import msgspec
 
 from fitmark.errors import FitmarkError
+from fitmark.own_code import code_digest
 from fitmark.runner import frames
-from fitmark.runner.errors import Unconfined
+from fitmark.runner.faults import Unconfined
 from fitmark.runner.job import Job, Run
-from fitmark.runner.launch import PACKAGE
 from fitmark.runner.local import LocalRunner
 
 CONNECT_SECONDS = 10
@@ -159,14 +158,10 @@ def _wrong_version(worker: str, theirs: str) -> FitmarkError:
 
 @cache
 def code_version() -> str:
-    """The release, and a digest of the code that workers use, which can change within one."""
+    """The release, and a digest of its code, which can change within one."""
     from importlib.metadata import version
 
-    digest = hashlib.sha256()
-    for part in "runner", "answers":
-        for path in sorted((PACKAGE / part).rglob("*.py"), key=Path.as_posix):
-            digest.update(path.read_text(encoding="utf-8").encode())
-    return f"fitmark {version('fitmark')} ({digest.hexdigest()[:8]})"
+    return f"fitmark {version('fitmark')} ({code_digest()[:8]})"
 
 
 def _sent_whole(name: str) -> Callable[..., Any]:

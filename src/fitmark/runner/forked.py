@@ -13,7 +13,7 @@ import psutil
 
 from fitmark.runner import libraries
 from fitmark.runner.confinement.gate import Gate, members_of
-from fitmark.runner.errors import MachineFault, Unconfined
+from fitmark.runner.faults import MachineFault, Unconfined
 from fitmark.runner.job import Job
 from fitmark.runner.process import Child, Pipe, ending
 
@@ -26,7 +26,7 @@ class ForkRequest(msgspec.Struct):
     libraries: list[str]
 
 
-class Report(msgspec.Struct):
+class ChildReport(msgspec.Struct):
     """From the template, or from a child that has not yet run anything of a student's."""
 
     pid: int | None = None
@@ -83,11 +83,11 @@ class ForkedChild(Child):
                 return report.pid, fds[0]
         raise MachineFault("no process could be started for it")
 
-    def _read_report(self) -> tuple[Report, list[int]]:
+    def _read_report(self) -> tuple[ChildReport, list[int]]:
         message, fds, _, _ = socket.recv_fds(self._leash, 1 << 16, 1)
         if not message:
             raise MachineFault("the template process could not keep a process for it")
-        report = msgspec.json.decode(message, type=Report)
+        report = msgspec.json.decode(message, type=ChildReport)
         if report.unconfined:
             raise Unconfined(report.unconfined)
         return report, fds

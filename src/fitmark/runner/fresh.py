@@ -29,7 +29,7 @@ class FreshChild(Child):
     def __init__(self, folder: Path, job: Job) -> None:
         pipe = subprocess.PIPE
         self._process = start_module(
-            "child.fresh",
+            "child.start",
             str(folder),
             str(os.getpid()),
             # The supervisor's folder outlasts the job, and so does matplotlib's font cache.

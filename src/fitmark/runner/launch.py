@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-PACKAGE = Path(__file__).resolve().parents[1]
+from fitmark.own_code import PACKAGE
 
 # What Python itself may need in order to start.
 _INHERITED = ("LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT", "COMSPEC", "PATHEXT")

@@ -17,7 +17,7 @@ import msgspec
 
 from fitmark.errors import FitmarkError
 from fitmark.runner import frames, scratch
-from fitmark.runner.errors import Closed, Unconfined
+from fitmark.runner.faults import Closed, Unconfined
 from fitmark.runner.job import Job, Run
 from fitmark.runner.launch import start_module
 
@@ -64,7 +64,7 @@ class _Helper:
         self.process.wait()
 
 
-class _Template(_Helper):
+class _TemplateProcess(_Helper):
     def __init__(self, root: Path, hidden: Sequence[Path]) -> None:
         super().__init__(root)
         self.requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -83,7 +83,7 @@ class _Template(_Helper):
 
 
 class _Supervisor(_Helper):
-    def __init__(self, root: Path, template: _Template | None) -> None:
+    def __init__(self, root: Path, template: _TemplateProcess | None) -> None:
         super().__init__(root)
         self.template = template
         fds = [template.requests.fileno()] if template else []
@@ -132,11 +132,11 @@ class LocalRunner:
         self._waiting: queue.SimpleQueue[tuple[bytes, Future[Run]] | None] = queue.SimpleQueue()
         self._supervisors: dict[int, _Supervisor] = {}
         self._threads: list[threading.Thread] = []
-        self._template: _Template | None = None
+        self._template: _TemplateProcess | None = None
         try:
             self._root = scratch.ScratchRoot()
             if not self.unconfined_because:
-                self._template = _Template(self._root.path, self._hidden)
+                self._template = _TemplateProcess(self._root.path, self._hidden)
         except OSError as error:
             raise FitmarkError(
                 f"Cannot start running notebooks: {error}. "
@@ -245,7 +245,7 @@ class LocalRunner:
                 self._template.kill()
                 self._template = None
             if not (self._template or self.unconfined_because):
-                self._template = _Template(self._root.path, self._hidden)
+                self._template = _TemplateProcess(self._root.path, self._hidden)
             current = self._supervisors.get(slot)
             if current and (current.template is not self._template or current.process.poll()):
                 self._supervisors.pop(slot).kill()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from fitmark.runner.errors import MachineFault
+from fitmark.runner.faults import MachineFault
 from fitmark.runner.job import Failure, Limits
 from fitmark.runner.process import Child, Stopped, too_many_processes
 from fitmark.runner.scratch import Scratch

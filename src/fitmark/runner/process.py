@@ -6,7 +6,7 @@ from typing import Literal
 
 import psutil
 
-from fitmark.runner.errors import MachineFault
+from fitmark.runner.faults import MachineFault
 from fitmark.runner.job import Failure, Limits
 
 Pipe = Literal["stdout", "stderr", "events"]

@@ -69,7 +69,7 @@ class Cut(msgspec.Struct, tag=True):
     """Some output was too large to send."""
 
 
-class Note(msgspec.Struct, tag=True):
+class Remark(msgspec.Struct, tag=True):
     text: Sentence
 
 
@@ -83,7 +83,7 @@ class Done(msgspec.Struct, tag=True, omit_defaults=True):
 
 
 Output = Text | Display | Clear | Traceback | Cut
-Event = Output | Note | Done
+Event = Output | Remark | Done
 
 
 class Garbled(Exception):

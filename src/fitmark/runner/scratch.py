@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from fitmark.runner.errors import MachineFault
+from fitmark.runner.faults import MachineFault
 
 _PREFIX = "fitmark-run-"
 _MAX_NEW_FILES = 10_000

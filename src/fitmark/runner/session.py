@@ -10,7 +10,7 @@ import msgspec
 import psutil
 
 from fitmark.runner import libraries, protocol
-from fitmark.runner.errors import MachineFault
+from fitmark.runner.faults import MachineFault
 from fitmark.runner.job import Failure, Job, Limits, Step
 from fitmark.runner.meter import Meter, out_of_disk, out_of_memory
 from fitmark.runner.outputs import CellOutputs
@@ -124,7 +124,7 @@ class Session:
             for event in self._reader.feed(data):
                 if isinstance(event, protocol.Done):
                     replies.append(event)
-                elif not isinstance(event, protocol.Note):
+                elif not isinstance(event, protocol.Remark):
                     outputs.add(event)
                 elif event.text not in self._notes and len(self._notes) < _MAX_NOTES:
                     self._notes.append(event.text)

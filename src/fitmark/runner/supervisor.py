@@ -16,10 +16,10 @@ import msgspec
 import psutil
 
 from fitmark.runner import frames, scratch
-from fitmark.runner.errors import Closed, MachineFault, Unconfined
+from fitmark.runner.faults import Closed, MachineFault, Unconfined
 from fitmark.runner.job import Job, Run
-from fitmark.runner.notebook import run_job
 from fitmark.runner.session import Workplace
+from fitmark.runner.steps import run_job
 
 
 class _Inbox:

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from fitmark.runner import scratch
-from fitmark.runner.forked import ForkRequest, Report
+from fitmark.runner.forked import ChildReport, ForkRequest
 
 if TYPE_CHECKING:
     from fitmark.runner.child.kernel import Kernel
@@ -90,13 +90,13 @@ class _Template:
                 os.close(ended)
 
             def hand_over(gate: int) -> None:
-                socket.send_fds(leash, [msgspec.json.encode(Report(pid=os.getpid()))], [gate])
+                socket.send_fds(leash, [msgspec.json.encode(ChildReport(pid=os.getpid()))], [gate])
 
             with leash:
                 try:
                     self._cage.enter(folder, template, hand_over)
                 except Exception as error:
-                    leash.send(msgspec.json.encode(Report(unconfined=_explain(error))))
+                    leash.send(msgspec.json.encode(ChildReport(unconfined=_explain(error))))
                     raise
             self._kernel.serve(folder, requests, events)
         except BaseException:
@@ -112,7 +112,7 @@ class _Template:
         assert status
         code = status.si_status if status.si_code == os.CLD_EXITED else -status.si_status
         with suppress(OSError):
-            leash.send(msgspec.json.encode(Report(exit_code=code)))
+            leash.send(msgspec.json.encode(ChildReport(exit_code=code)))
 
     def _release(self, pid: int) -> None:
         leash, ended = self._children.pop(pid)
@@ -144,7 +144,7 @@ def _explain(error: Exception) -> str:
 def _refuse(requests: socket.socket, reason: str) -> None:
     while fds := socket.recv_fds(requests, 1 << 16, 5)[1]:
         with suppress(OSError):
-            os.write(fds[0], msgspec.json.encode(Report(unconfined=reason)))
+            os.write(fds[0], msgspec.json.encode(ChildReport(unconfined=reason)))
         for fd in fds:
             os.close(fd)
 

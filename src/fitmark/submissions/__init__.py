@@ -1,10 +1,10 @@
 """Reads what a student handed in and lines it up with the released notebooks."""
 
 from fitmark.submissions.archives import Member, zip_members
-from fitmark.submissions.folder import fingerprint
 from fitmark.submissions.limits import FILE_LIMITS, FileLimits, Refused
-from fitmark.submissions.model import AlignedCell, Submission
+from fitmark.submissions.listing import fingerprint
 from fitmark.submissions.reading import read_submission
+from fitmark.submissions.submission import AlignedCell, Submission
 
 __all__ = [
     "FILE_LIMITS",

@@ -1,20 +1,20 @@
 """Lining up one notebook with its release."""
 
+from fitmark.submissions.attribution import assign_questions, remove_placeholders, settle_answers
 from fitmark.submissions.cells import valid_images
 from fitmark.submissions.checks import place_tests
 from fitmark.submissions.code import BUILTINS
 from fitmark.submissions.edits import undo_edits
 from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.limits import IMAGES_BYTES
-from fitmark.submissions.model import AlignedCell
 from fitmark.submissions.ordering import (
     fill_in_blanks,
     lift_given_code,
     note_order,
     restore_missing,
 )
-from fitmark.submissions.questions import assign_questions, remove_placeholders, settle_answers
 from fitmark.submissions.repairs import Repair
+from fitmark.submissions.submission import AlignedCell
 
 _SEE_ELSEWHERE = "(The answer was not in its place. Look for it in the rest of this notebook.)"
 _SHORTEST_WRITTEN_ANSWER = 8
@@ -126,15 +126,17 @@ def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
     if not added:
         return
     found = layout.found()
-    by_hand = {i for i in release.answers if release.cells[i].graded}
+    hand_marked = {i for i in release.answers if release.cells[i].graded}
     tasks = {i for i, cell in enumerate(release.cells) if cell.role == "task"}
-    done = (at for at, p in enumerate(layout.pieces) if p.released in by_hand and not p.untouched)
+    done = (
+        at for at, p in enumerate(layout.pieces) if p.released in hand_marked and not p.untouched
+    )
     last = max(done, default=0)
     after_last_answer = set(layout.pieces[last:])
     stray = [
         p
         for p in added
-        if p.question not in tasks and (p.question not in by_hand or p in after_last_answer)
+        if p.question not in tasks and (p.question not in hand_marked or p in after_last_answer)
     ]
     prose = any(
         piece.cell_type != "code"
@@ -147,7 +149,7 @@ def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
         and (everything or "plt." in piece.source or "plot(" in piece.source)
         for piece in stray
     )
-    for index in sorted(by_hand):
+    for index in sorted(hand_marked):
         answer, code = found[index], release.is_code(index)
         if answer.untouched and (plots if code else prose):
             answer.source = f"# {_SEE_ELSEWHERE}" if code else _SEE_ELSEWHERE

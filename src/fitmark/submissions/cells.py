@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from fitmark.submissions.issued import ISSUED_KEY, line_digest, line_digests, read_record
-from fitmark.submissions.model import CellType
+from fitmark.submissions.submission import CellType
 
 Role = Literal["answer", "test", "task", "locked", "plain"]
 

@@ -10,14 +10,14 @@ from fitmark.submissions.layout import Layout
 from fitmark.submissions.matching import match
 from fitmark.submissions.paths import listed, quoted
 from fitmark.submissions.recognition import Kind, Resemblance, resemblance
-from fitmark.submissions.release import Release
 from fitmark.submissions.repairs import Repair
-from fitmark.submissions.unpacking import Notebook
+from fitmark.submissions.structure import Release
+from fitmark.submissions.unpacking import NotebookFile
 
 
 @dataclass(frozen=True)
 class Candidate:
-    notebook: Notebook
+    notebook: NotebookFile
     layout: Layout
     kind: Kind
     work: frozenset[str]
@@ -26,7 +26,7 @@ class Candidate:
 
 
 def candidates(
-    notebooks: list[Notebook], releases: Mapping[str, Release]
+    notebooks: list[NotebookFile], releases: Mapping[str, Release]
 ) -> tuple[dict[str, list[Candidate]], dict[str, Kind]]:
     """The versions of each released notebook, aligned, and what each other notebook is."""
     versions: dict[str, list[Candidate]] = {name: [] for name in releases}
@@ -50,11 +50,11 @@ def candidates(
     return versions, others
 
 
-def _named(notebook: Notebook, name: str) -> bool:
+def _named(notebook: NotebookFile, name: str) -> bool:
     return notebook.path.rpartition("/")[2] == f"{name}.ipynb"
 
 
-def _aligned(notebook: Notebook, layout: Layout, kind: Kind) -> Candidate:
+def _aligned(notebook: NotebookFile, layout: Layout, kind: Kind) -> Candidate:
     if kind == "unfamiliar":
         layout.record(Repair.UNFAMILIAR)
     (align_fresh if kind == "fresh" else align)(layout)

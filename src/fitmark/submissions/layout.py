@@ -6,9 +6,9 @@ from typing import Any
 from fitmark.results import Note
 from fitmark.submissions.cells import Cell
 from fitmark.submissions.code import Names, names_in
-from fitmark.submissions.model import CellType
-from fitmark.submissions.release import Release
 from fitmark.submissions.repairs import Repair
+from fitmark.submissions.structure import Release
+from fitmark.submissions.submission import CellType
 
 _NO_NAMES = Names()
 

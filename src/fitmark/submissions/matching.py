@@ -5,8 +5,8 @@ from collections import defaultdict
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import parse
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.release import Release, words
 from fitmark.submissions.repairs import Repair
+from fitmark.submissions.structure import Release, words
 
 _ALIKE = 0.6
 _MOST_LINES_SEARCHED = 2_000

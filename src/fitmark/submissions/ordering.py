@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 
+from fitmark.submissions.attribution import landmarks
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import BUILTINS, compounds, statements
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.questions import landmarks
 from fitmark.submissions.repairs import Repair
 
 _FILLED_IN = re.compile(r"""(\w+) *= *("[^"\n]+"|'[^'\n]+'|\d+) *(#.*)?$""")

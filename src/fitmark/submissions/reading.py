@@ -12,10 +12,10 @@ from fitmark.submissions.alignment import aligned_cells
 from fitmark.submissions.choosing import candidates, choose
 from fitmark.submissions.layout import Layout
 from fitmark.submissions.limits import Refused
-from fitmark.submissions.model import Submission
 from fitmark.submissions.paths import listed, quoted
 from fitmark.submissions.recognition import Kind
-from fitmark.submissions.release import Release, read_release
+from fitmark.submissions.structure import Release, read_release
+from fitmark.submissions.submission import Submission
 from fitmark.submissions.unpacking import Contents, files_beside, unpack
 
 _OTHER_ARCHIVE = re.compile(r"\.(7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.matching import is_alike
-from fitmark.submissions.release import Release
+from fitmark.submissions.structure import Release
 
 Kind = Literal["released", "unfamiliar", "fresh", "another", "unrelated"]
 

@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 
 from fitmark.submissions.archives import Member, zip_members
 from fitmark.submissions.cells import Cell
-from fitmark.submissions.folder import check_totals, folder_members
 from fitmark.submissions.limits import ARCHIVE_DEPTH, MB, NOTEBOOKS, SIDE_FILES_BYTES, Refused
-from fitmark.submissions.notebook import (
+from fitmark.submissions.listing import check_totals, folder_members
+from fitmark.submissions.notebook_file import (
     conflict_sides,
     looks_like_notebook,
     named_as_notebook,
@@ -21,7 +21,7 @@ _LONGEST_PATH = 1_000
 
 
 @dataclass(frozen=True)
-class Notebook:
+class NotebookFile:
     path: str
     """A zip counts as a folder: work.zip/hw.ipynb."""
     cells: list[Cell]
@@ -34,7 +34,7 @@ class Notebook:
 
 @dataclass
 class Contents:
-    notebooks: list[Notebook] = field(default_factory=list)
+    notebooks: list[NotebookFile] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)
     """A sentence on each file that could not be read and may have held the work."""
@@ -101,7 +101,7 @@ def _add_file(contents: Contents, member: Member, data: bytes) -> None:
         try:
             sides = conflict_sides(data)
             contents.notebooks += [
-                Notebook(member.path, read_cells(s), len(sides) > 1) for s in sides
+                NotebookFile(member.path, read_cells(s), len(sides) > 1) for s in sides
             ]
         except Refused as refusal:
             sentence = f"{quoted(member.path)} {refusal}."

@@ -5,7 +5,7 @@ import re
 from fitmark.submissions.cells import Cell, squeeze
 from fitmark.submissions.code import names_in
 from fitmark.submissions.matching import overlap
-from fitmark.submissions.release import words
+from fitmark.submissions.structure import words
 
 _NUMBER_OR_NAME = re.compile(r"\d+(?:\.\d+)?|(?<=`)[\w.]+(?=`)")
 _NUMBERING = re.compile(

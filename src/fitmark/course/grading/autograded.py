@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from fitmark.course.assignments.questions import Question
-from fitmark.course.assignments.source import Cell, split_region
+from fitmark.assignments.questions import Question
+from fitmark.assignments.source import Cell, split_region
 from fitmark.course.grading.work import Work
 from fitmark.reports.inert import inert_cell
 from fitmark.results import Note, QuestionResult

@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from fitmark.assignments.keys import Ranges, answer_name
 from fitmark.results import QuestionResult
-
-Ranges = Mapping[str, tuple[float, float]]
-"""Accepted range by `answer_name`."""
 
 REPORT_BELOW = 0.05
 
@@ -17,10 +15,6 @@ class Lookalike:
     variables: tuple[str, ...]
     wrong: int
     chance: float
-
-
-def answer_name(notebook: str, question: str, variable: str) -> str:
-    return f"{notebook}/{question}/{variable}"
 
 
 def wrong_numbers(results: Sequence[QuestionResult]) -> dict[str, float]:

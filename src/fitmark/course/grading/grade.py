@@ -6,17 +6,17 @@ from functools import cache
 
 from nbgrader.api import Gradebook
 
-from fitmark.course.assignments.assignment import Assignment, load_assignment
-from fitmark.course.book.gradebook import back_up, open_gradebook
-from fitmark.course.book.records import Record, read_records
-from fitmark.course.book.register import register
-from fitmark.course.book.scores import ScoreWriter
-from fitmark.course.folder import Course
-from fitmark.course.grading.freshness import to_grade
-from fitmark.course.grading.running import Progress, Runner, no_progress
+from fitmark.assignments.assignment import Assignment, load_assignment
+from fitmark.assignments.folder import Course
+from fitmark.assignments.lock import locked
 from fitmark.course.handback.feedback import Move, settle
-from fitmark.course.lock import locked
+from fitmark.course.running import Progress, Runner, no_progress
 from fitmark.errors import FitmarkError
+from fitmark.gradebook.database import back_up, open_gradebook
+from fitmark.gradebook.freshness import to_grade
+from fitmark.gradebook.records import Record, read_records
+from fitmark.gradebook.register import register
+from fitmark.gradebook.scores import ScoreWriter
 from fitmark.results import StudentResult
 
 

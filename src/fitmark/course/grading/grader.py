@@ -10,22 +10,22 @@ from pathlib import Path
 
 import msgspec
 
-from fitmark.course.assignments.assignment import Assignment
-from fitmark.course.assignments.keys import Keys
-from fitmark.course.assignments.source import nbgrader_of
-from fitmark.course.book.records import Record, question_key
-from fitmark.course.deadlines import read_receipt
-from fitmark.course.digests import digest
+from fitmark.assignments.assignment import Assignment
+from fitmark.assignments.deadlines import read_receipt
+from fitmark.assignments.folder import Course, folder_name
+from fitmark.assignments.keys import Keys
+from fitmark.assignments.source import nbgrader_of
 from fitmark.course.exchange import copy_receipt
-from fitmark.course.folder import Course, folder_name
 from fitmark.course.grading import runs
 from fitmark.course.grading.autograded import autograded_notebook
-from fitmark.course.grading.freshness import has_gained_a_package
-from fitmark.course.grading.marker import Marker
-from fitmark.course.grading.running import Runner
+from fitmark.course.grading.submission_marker import SubmissionMarker
 from fitmark.course.grading.work import Work
+from fitmark.course.running import Runner
+from fitmark.digests import digest
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
+from fitmark.gradebook.freshness import has_gained_a_package
+from fitmark.gradebook.records import Record, question_key
 from fitmark.results import Note
 from fitmark.runner.job import Job, Run
 from fitmark.submissions import read_submission
@@ -56,7 +56,9 @@ class Grader:
 
     def __post_init__(self) -> None:
         self._keys = Keys(self.assignment, self.course.state / "cache")
-        self._marker = Marker(self._keys, self.course.students_with_work(self.assignment.name))
+        self._marker = SubmissionMarker(
+            self._keys, self.course.students_with_work(self.assignment.name)
+        )
         self._files_digest = digest(self.assignment.working_files)
         self._answer_cells = {
             question_key(notebook.name, nbgrader_of(cell)["grade_id"]): question_key(

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from fitmark.course.digests import code_digest, digest
+from fitmark.digests import digest
 from fitmark.files import write_atomically
+from fitmark.own_code import code_digest
 from fitmark.runner.job import Job, Run
 
 
@@ -15,7 +16,7 @@ class _Stored(msgspec.Struct):
 
 
 def job_digest(job: Job, files_digest: str) -> str:
-    return digest(job.steps, job.seed, job.limits, files_digest, code_digest("runner", "answers"))
+    return digest(job.steps, job.seed, job.limits, files_digest, code_digest())
 
 
 def stored_run(path: Path, job: str) -> Run | None:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fitmark.course.assignments.assignment import Notebook
-from fitmark.course.assignments.questions import Question
-from fitmark.course.digests import digest
+from fitmark.assignments.assignment import Notebook
+from fitmark.assignments.questions import Question
+from fitmark.digests import digest
 from fitmark.runner.job import Run, Step, StepResult
 from fitmark.submissions import AlignedCell
 

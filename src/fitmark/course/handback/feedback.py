@@ -6,22 +6,17 @@ from typing import Any
 
 from nbgrader.api import Gradebook
 
-from fitmark.course.assignments.assignment import Assignment, load_assignment
-from fitmark.course.book import scores
-from fitmark.course.book.gradebook import open_gradebook
-from fitmark.course.book.records import (
-    Record,
-    Reported,
-    read_records,
-    read_reported,
-    write_reported,
-)
-from fitmark.course.book.standing import read_results, refuse_if_outdated
-from fitmark.course.digests import code_digest, digest
-from fitmark.course.folder import Course
-from fitmark.course.grading.freshness import outdated
-from fitmark.course.grading.running import Progress, no_progress
-from fitmark.course.lock import locked
+from fitmark.assignments.assignment import Assignment, load_assignment
+from fitmark.assignments.folder import Course
+from fitmark.assignments.lock import locked
+from fitmark.course.running import Progress, no_progress
+from fitmark.digests import digest
+from fitmark.gradebook import scores
+from fitmark.gradebook.database import open_gradebook
+from fitmark.gradebook.freshness import outdated
+from fitmark.gradebook.records import Record, Reported, read_records, read_reported, write_reported
+from fitmark.gradebook.standing import read_results, refuse_if_outdated
+from fitmark.own_code import code_digest
 from fitmark.results import StudentResult
 
 _CAUSES = {
@@ -122,7 +117,7 @@ def store_penalty(gradebook: Gradebook, result: StudentResult, notebooks: dict[s
 
 def _reported(result: StudentResult, record: Record) -> Reported:
     marks = {question.id: question.score for question in result.questions}
-    page = digest(result, code_digest("reports"))
+    page = digest(result, code_digest())
     return Reported(result.score, result.penalty, marks, record.inputs, page)
 
 

@@ -11,18 +11,18 @@ from urllib.parse import unquote
 
 import msgspec
 
-from fitmark.course.assignments.assignment import Assignment, Notebook
-from fitmark.course.assignments.questions import Question
-from fitmark.course.assignments.source import Cell
+from fitmark.assignments.assignment import Assignment, Notebook
+from fitmark.assignments.folder import Course
+from fitmark.assignments.questions import Question
+from fitmark.assignments.source import Cell
 from fitmark.course.exchange import copy_receipt
-from fitmark.course.folder import Course
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
-from fitmark.reports.feedback import Section, feedback_page
+from fitmark.reports.feedback_page import Section, feedback_page
 from fitmark.results import StudentResult
 
 if TYPE_CHECKING:
-    from fitmark.course.assignments.keys import Keys
+    from fitmark.assignments.keys import Keys
 
 _PICTURE_LINK = re.compile(r"(?<=\]\()[^)\s]+\.(png|jpe?g|gif|svg)\b", re.I)
 
@@ -96,7 +96,7 @@ class Pages:
     @cached_property
     def _keys(self) -> "Keys":
         # Only worked solutions need the scientific libraries.
-        from fitmark.course.assignments.keys import Keys
+        from fitmark.assignments.keys import Keys
 
         return Keys(self.assignment, self.course.state / "cache")
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-from fitmark.course.assignments.assignment import load_assignment
-from fitmark.course.folder import Course
+from fitmark.assignments.assignment import load_assignment
+from fitmark.assignments.folder import Course
 from fitmark.course.handback.feedback import refresh_feedback
 from fitmark.files import write_atomically
 from fitmark.reports.class_report import class_report

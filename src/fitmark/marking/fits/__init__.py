@@ -1,12 +1,11 @@
 """Judges a student's fitted model by what it says, not by how it was written.
 
 `judge(reference, restore(data))` gives a `Judgement`. `prove(reference)` shows that each of the
-model's mistakes is rejected and named as itself. `TITLES` has every mistake's name and title.
+model's mistakes is rejected and named as itself.
 """
 
 from fitmark.marking.fits.judgement import Judgement, Proof
 from fitmark.marking.fits.judging import judge
-from fitmark.marking.fits.proofs import prove
-from fitmark.marking.fits.sentences import TITLES
+from fitmark.marking.fits.mistaken_fits import prove
 
-__all__ = ["TITLES", "Judgement", "Proof", "judge", "prove"]
+__all__ = ["Judgement", "Proof", "judge", "prove"]

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitmark.answers.moments import KURTOSIS, MEAN, SD, SKEW
-from fitmark.key.models.design import Column, Factor
-from fitmark.key.models.names import plain, squashed
-from fitmark.marking.fits.view import Candidate, View, close
+from fitmark.marking.fits.view import CandidateColumn, View, close
+from fitmark.models.design import Column, Factor
+from fitmark.models.names import plain, squashed
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class ColumnMatch:
     column: Column
     """Scaled and shifted to be the student's column."""
     cross: np.ndarray
@@ -39,10 +39,10 @@ def named(name: str, view: View) -> Column | None:
 
 def matches(
     view: View, name: str, shape: np.ndarray, levels: np.ndarray, look_far: bool
-) -> list[Match]:
+) -> list[ColumnMatch]:
     """Every column of this shape, up to a change of units, the likeliest first."""
     if shape[SD] == 0:
-        return [Match(_constant(shape), np.zeros(len(view.outcomes)), False)]
+        return [ColumnMatch(_constant(shape), np.zeros(len(view.outcomes)), False)]
     found = _alike(view.near, name, shape)
     if not any(match.sure for match in found):
         found += _as_numbers(view, levels)
@@ -55,7 +55,7 @@ def _constant(shape: np.ndarray) -> Column:
     return Column() if close(shape[MEAN], 1) else Column(scale=shape[MEAN])
 
 
-def _alike(pool: Sequence[Candidate], name: str, shape: np.ndarray) -> list[Match]:
+def _alike(pool: Sequence[CandidateColumn], name: str, shape: np.ndarray) -> list[ColumnMatch]:
     found = []
     for candidate in pool:
         if not close(shape[KURTOSIS], candidate.shape[KURTOSIS]):
@@ -67,7 +67,7 @@ def _alike(pool: Sequence[Candidate], name: str, shape: np.ndarray) -> list[Matc
                 shift = shape[MEAN] - scale * candidate.shape[MEAN]
                 shift = 0 if abs(shift) < 1e-6 * (shape[SD] + abs(shape[MEAN])) else shift
                 column = replace(candidate.column, scale=scale, shift=shift)
-                found.append(Match(column, scale * candidate.cross, False))
+                found.append(ColumnMatch(column, scale * candidate.cross, False))
     found.sort(key=lambda match: (match.column.scale < 0, match.column != match.column.unscaled))
     upright = [match for match in found if match.column.scale > 0]
     # Dummies with equal counts look alike, and so do a balanced dummy and its opposite.
@@ -83,7 +83,7 @@ def is_dummy(shape: np.ndarray) -> bool:
     return close(shape[KURTOSIS], shape[SKEW] ** 2 + 1)
 
 
-def _as_numbers(view: View, levels: np.ndarray) -> list[Match]:
+def _as_numbers(view: View, levels: np.ndarray) -> list[ColumnMatch]:
     """A factor whose levels were given numbers is known by the levels' shares."""
     found = []
     for code, names in view.factors.items():
@@ -94,7 +94,7 @@ def _as_numbers(view: View, levels: np.ndarray) -> list[Match]:
         if close(shares[ours], levels[1, theirs]):
             coding = sorted(zip([names[i] for i in ours], levels[0, theirs], strict=True))
             column = Column((Factor(code, tuple(coding)),))
-            found.append(Match(column, view.candidate(column).cross, False))
+            found.append(ColumnMatch(column, view.candidate(column).cross, False))
     return found
 
 
@@ -103,7 +103,7 @@ def resembling(view: View, name: str, shape: np.ndarray) -> Column | None:
     if shape[SD] == 0:
         return _constant(shape)
 
-    def distance(candidate: Candidate, scale: float = 1) -> float:
+    def distance(candidate: CandidateColumn, scale: float = 1) -> float:
         mean, sd = candidate.shape[[MEAN, SD]] * scale
         return abs(shape[MEAN] - mean) / sd + abs(np.log(shape[SD] / sd))
 

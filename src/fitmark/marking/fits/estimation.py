@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 
 from fitmark.answers import Fitted
-from fitmark.answers.likelihood import Statistics
-from fitmark.key.models import Reference
-from fitmark.key.models.newton import statistics_at
-from fitmark.key.models.setup import Setup
-from fitmark.marking.fits.sentences import Finding
+from fitmark.answers.fit_statistics import Statistics
+from fitmark.marking.fits.explanations import Finding
+from fitmark.models import Reference
+from fitmark.models.newton import statistics_at
+from fitmark.models.setup import Setup
 
 CONVERGED = 1e-3
 """Lost log-likelihood. It puts every estimate within a twentieth of a standard error."""

@@ -8,18 +8,19 @@ from typing import cast
 import numpy as np
 
 from fitmark.answers import Estimator
-from fitmark.key.models import Fit, ModelError, Reference
-from fitmark.key.models.design import Column, Factor
-from fitmark.key.models.fit import Family
-from fitmark.key.models.names import INTERCEPT, plain, squashed
-from fitmark.key.models.newton import statistics_at
+from fitmark.errors import ModelError
 from fitmark.marking.fits import layouts, terms
 from fitmark.marking.fits.columns import named
 from fitmark.marking.fits.estimation import CONVERGED, UNPENALISED, shortfall
+from fitmark.marking.fits.explanations import Finding
 from fitmark.marking.fits.layouts import Layout, Translator
 from fitmark.marking.fits.own import with_categories
-from fitmark.marking.fits.sentences import Finding
 from fitmark.marking.fits.view import View, views_of
+from fitmark.models import Fit, Reference
+from fitmark.models.design import Column, Factor
+from fitmark.models.fit import Family
+from fitmark.models.names import INTERCEPT, plain, squashed
+from fitmark.models.newton import statistics_at
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,16 +7,16 @@ import numpy as np
 
 from fitmark.answers import Fitted
 from fitmark.answers.moments import SD, Moments
-from fitmark.key.models import Fit, Reference
-from fitmark.key.models.design import Column
-from fitmark.key.models.fit import INVERSE_LINKS, Family
 from fitmark.marking.fits import terms
-from fitmark.marking.fits.columns import Match, is_dummy, matches, resembling
+from fitmark.marking.fits.columns import ColumnMatch, is_dummy, matches, resembling
 from fitmark.marking.fits.estimation import estimation_findings
+from fitmark.marking.fits.explanations import Finding
 from fitmark.marking.fits.outcomes import Places, guess_places, outcome_findings, place_outcome
 from fitmark.marking.fits.own import with_categories
-from fitmark.marking.fits.sentences import Finding
 from fitmark.marking.fits.view import View, close, views_of
+from fitmark.models import Fit, Reference
+from fitmark.models.design import Column
+from fitmark.models.fit import INVERSE_LINKS, Family
 
 
 def compare_fitted(reference: Reference, fitted: Fitted) -> tuple[list[Finding], Fit | None]:
@@ -85,12 +85,12 @@ class _Comparison:
         nothing = not any(found and shape[SD] for found, _, shape in pairs)
         self.same_rows = proof or not (doubt or (nothing and self.places is None))
 
-    def _options(self, look_far: bool) -> list[list[Match]]:
+    def _options(self, look_far: bool) -> list[list[ColumnMatch]]:
         theirs = self.fitted.moments
         columns = zip(self.fitted.names, theirs.columns, theirs.levels, strict=True)
         return [matches(self.view, *column, look_far) for column in columns]
 
-    def _choose(self, index: int, found: list[Match]) -> Column | None:
+    def _choose(self, index: int, found: list[ColumnMatch]) -> Column | None:
         """The likeliest match that also moves with the outcome as the student's column does."""
         theirs = self.fitted.moments
         if self.places is None or theirs.columns[index, SD] == 0:

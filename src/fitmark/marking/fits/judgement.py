@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fitmark.key.models import Fit
+from fitmark.models import Fit
 
 
 @dataclass(frozen=True, eq=False)

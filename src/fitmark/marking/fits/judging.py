@@ -5,21 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from fitmark.answers import Estimator, Fitted, NotFitted, Other, Value
-from fitmark.key.models import Fit, ModelError, Reference
-from fitmark.key.models.worked import call, model_name
+from fitmark.calculation.mistakes import TITLES
+from fitmark.errors import ModelError
 from fitmark.marking.fits.estimators import compare_estimator
+from fitmark.marking.fits.explanations import NOT_A_MODEL, TOO_LARGE, Finding, in_order, sentence
 from fitmark.marking.fits.fitted import compare_fitted
 from fitmark.marking.fits.judgement import Judgement
 from fitmark.marking.fits.kept_rows import kept_rows
 from fitmark.marking.fits.own import by_levels, restate
-from fitmark.marking.fits.sentences import (
-    NOT_A_MODEL,
-    TITLES,
-    TOO_LARGE,
-    Finding,
-    in_order,
-    sentence,
-)
+from fitmark.models import Fit, Reference
+from fitmark.models.equations import call, model_name
 
 
 def judge(reference: Reference, answer: Value) -> Judgement:

@@ -6,10 +6,10 @@ import numpy as np
 
 from fitmark.answers import Fitted
 from fitmark.answers.moments import SD, shapes
-from fitmark.key.models import Fit
-from fitmark.key.models.rows import Rows
-from fitmark.key.models.setup import Setup
 from fitmark.marking.fits.view import close
+from fitmark.models import Fit
+from fitmark.models.rows import Rows
+from fitmark.models.setup import Setup
 
 
 def kept_rows(setup: Setup, fitted: Fitted, written: Fit) -> Rows | None:

@@ -10,10 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitmark.key.models import Fit, ModelError, formula
-from fitmark.key.models.design import Column
-from fitmark.key.models.names import friendly
+from fitmark.errors import ModelError
 from fitmark.marking.fits.view import View
+from fitmark.models import Fit, formula
+from fitmark.models.design import Column
+from fitmark.models.names import friendly
 
 Layout = list[Column]
 MAX_CODINGS = 64

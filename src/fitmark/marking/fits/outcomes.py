@@ -6,8 +6,8 @@ import numpy as np
 
 from fitmark.answers import Fitted
 from fitmark.answers.moments import MEAN, SD
-from fitmark.marking.fits.columns import Match
-from fitmark.marking.fits.sentences import Finding
+from fitmark.marking.fits.columns import ColumnMatch
+from fitmark.marking.fits.explanations import Finding
 from fitmark.marking.fits.view import View, close
 
 Places = list[int]
@@ -15,7 +15,7 @@ Places = list[int]
 
 
 def place_outcome(
-    view: View, fitted: Fitted, options: Sequence[Sequence[Match]], same_span: bool
+    view: View, fitted: Fitted, options: Sequence[Sequence[ColumnMatch]], same_span: bool
 ) -> Places | None:
     """None when the outcome is something else."""
     ours, theirs = view.moments, fitted.moments

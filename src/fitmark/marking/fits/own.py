@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitmark.key.models import Fit
-from fitmark.key.models.design import Column
-from fitmark.key.models.newton import for_each_equation
-from fitmark.key.models.setup import Setup
+from fitmark.models import Fit
+from fitmark.models.design import Column
+from fitmark.models.newton import for_each_equation
+from fitmark.models.setup import Setup
 
 
 def with_categories(fit: Fit, theirs: tuple[str, ...], setup: Setup) -> Fit:

@@ -12,14 +12,15 @@ import numpy as np
 
 from fitmark.answers import Fitted, Value
 from fitmark.answers.moments import MEAN
-from fitmark.key.models import Fit, ModelError, Reference
-from fitmark.key.models.design import Column
-from fitmark.key.models.newton import OTHER_LINKS
-from fitmark.key.models.setup import Setup
-from fitmark.key.models.slips import in_percent, on_rows
+from fitmark.errors import ModelError
 from fitmark.marking.fits.judgement import Judgement
 from fitmark.marking.fits.judging import judge
 from fitmark.marking.fits.view import close
+from fitmark.models import Fit, Reference
+from fitmark.models.design import Column
+from fitmark.models.newton import OTHER_LINKS
+from fitmark.models.setup import Setup
+from fitmark.models.slips import in_percent, on_rows
 
 _LINK = ("probit-for-logit", "wrong-link")
 _ROWS = ("rows-dropped", "extra-rows", "other-rows")

@@ -8,13 +8,13 @@ import numpy as np
 
 from fitmark.answers import Estimator, Fitted
 from fitmark.answers.moments import MEAN, SD, SKEW
-from fitmark.key.models import ModelError
-from fitmark.key.models.design import Column, Factor
-from fitmark.key.models.names import friendly, split_level
-from fitmark.key.models.rows import code_for, variables_in
-from fitmark.key.models.setup import Setup
-from fitmark.marking.fits.sentences import Finding, quoted
+from fitmark.errors import ModelError
+from fitmark.marking.fits.explanations import Finding, quoted
 from fitmark.marking.fits.view import View, close
+from fitmark.models.design import Column, Factor
+from fitmark.models.names import friendly, split_level
+from fitmark.models.rows import code_for, variables_in
+from fitmark.models.setup import Setup
 
 # No table has this column, so whatever needs the offset's values is unavailable.
 _UNTRACED = Column((Factor("_untraced_offset"),))

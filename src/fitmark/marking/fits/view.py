@@ -10,12 +10,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fitmark.answers.moments import SD, Moments, moments_of, outcome_columns, shapes
-from fitmark.key.models import ModelError, Reference
-from fitmark.key.models.design import Column, Factor
-from fitmark.key.models.newton import Problem
-from fitmark.key.models.rows import code_for, variables_in
-from fitmark.key.models.setup import Setup
-from fitmark.key.models.slips import data_slips
+from fitmark.errors import ModelError
+from fitmark.models import Reference
+from fitmark.models.design import Column, Factor
+from fitmark.models.newton import Problem
+from fitmark.models.rows import code_for, variables_in
+from fitmark.models.setup import Setup
+from fitmark.models.slips import data_slips
 
 MAX_DUMMIES = 30
 
@@ -26,7 +27,7 @@ def close(a: Any, b: Any, scale: Any = 1.0) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class CandidateColumn:
     """A column that a student might have used, with its fingerprint."""
 
     column: Column
@@ -69,10 +70,10 @@ class View:
     def shape_of(self, values: np.ndarray) -> np.ndarray:
         return shapes(values[None, :], self.shares)[0][0]
 
-    def candidate(self, column: Column) -> Candidate:
+    def candidate(self, column: Column) -> CandidateColumn:
         shape, standard = shapes(column.values(self.setup.rows)[None, :], self.shares)
         cross = self.outcomes @ (standard[0] * self.shares) * shape[0, SD]
-        return Candidate(column, shape[0], cross)
+        return CandidateColumn(column, shape[0], cross)
 
     @cached_property
     def factors(self) -> dict[str, tuple[str, ...]]:
@@ -85,11 +86,11 @@ class View:
         return [Factor.dummy(code, level, levels) for level in levels]
 
     @cached_property
-    def near(self) -> list[Candidate]:
+    def near(self) -> list[CandidateColumn]:
         """The model's own columns first, then those of other reference levels."""
         moments = self.moments
         own = zip(self.setup.design.columns, moments.columns, moments.cross, strict=True)
-        near = {column: Candidate(column, *rest) for column, *rest in own if column.factors}
+        near = {column: CandidateColumn(column, *rest) for column, *rest in own if column.factors}
         for column in list(near):
             choices = [self.dummies(f.code) if f.coding else [f] for f in column.factors]
             for other in map(Column, itertools.product(*choices)):
@@ -98,7 +99,7 @@ class View:
         return [candidate for candidate in near.values() if candidate.shape[SD] > 0]
 
     @cached_property
-    def far(self) -> list[Candidate]:
+    def far(self) -> list[CandidateColumn]:
         """Other columns of the table, their usual transformations, and interactions."""
         columns = [c for name in self.setup.rows.table for c in self._built_on(str(name))]
         singles = {f: None for near in self.near for f in near.column.factors}

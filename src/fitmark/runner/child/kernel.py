@@ -19,9 +19,9 @@ import numpy as np
 
 from fitmark import answers
 from fitmark.runner import libraries, protocol
-from fitmark.runner.child import failures, habits, plots, rehearsal
+from fitmark.runner.child import failures, harmless, plots, rehearsal
 from fitmark.runner.child.channel import Channel, Stream, to_json
-from fitmark.runner.child.paths import JobFiles
+from fitmark.runner.child.job_files import JobFiles
 from fitmark.runner.child.shell import Shell
 from fitmark.runner.job import Failure, Limits
 from fitmark.runner.launch import home_variables
@@ -42,7 +42,7 @@ class Kernel:
         try:
             self._shell = Shell.create(self._channel)
             plots.install()
-            habits.install(self._shell, self._files, self._channel.note)
+            harmless.install(self._shell, self._files, self._channel.note)
         except BaseException:
             sys.stderr = stderr
             raise

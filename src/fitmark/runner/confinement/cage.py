@@ -11,7 +11,7 @@ from pathlib import Path
 from landlock import FSAccess, Ruleset
 
 from fitmark.runner.confinement import readable, syscalls
-from fitmark.runner.errors import Unconfined
+from fitmark.runner.faults import Unconfined
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8

@@ -6,7 +6,8 @@ import sysconfig
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fitmark.runner.launch import PACKAGE, library_folders
+from fitmark.own_code import PACKAGE
+from fitmark.runner.launch import library_folders
 
 # Not all of /usr: courses and nbgrader's exchange are often kept in /usr/src or /usr/local/share.
 _SYSTEM = """

@@ -7,10 +7,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from fitmark.runner.errors import MachineFault, Unconfined
+from fitmark.runner.faults import MachineFault, Unconfined
 from fitmark.runner.job import Job, Limits, Step
-from fitmark.runner.notebook import run_job
 from fitmark.runner.session import Workplace
+from fitmark.runner.steps import run_job
 
 _FORBIDDEN = {
     "read a file outside its folder": "os.open(outside, os.O_RDONLY)",

@@ -1,0 +1,24 @@
+"""One writer at a time in a course."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+
+from fitmark.assignments.folder import Course
+
+
+@contextmanager
+def locked(course: Course) -> Iterator[None]:
+    course.state.mkdir(exist_ok=True)
+    lock = FileLock(course.state / "lock", is_singleton=True)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        print("Another fitmark command is at work in this course. Waiting for it.", file=sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,1 @@
+"""The steps of a key: their values, ranges, rounding, mistakes and worked solution."""

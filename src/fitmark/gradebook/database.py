@@ -1,0 +1,76 @@
+"""Opening and backing up nbgrader's gradebook."""
+
+import os
+import sqlite3
+import sysconfig
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from unittest.mock import patch
+
+import sqlalchemy as sql
+from nbgrader.api import Base, Gradebook
+
+from fitmark.assignments.folder import Course
+from fitmark.errors import FitmarkError
+from fitmark.gradebook.records import RECORDS
+
+
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[Gradebook]:
+    # nbgrader runs `alembic` to stamp a new gradebook, and our environment may not be on PATH.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    course_id = course.directory.course_id or "default_course"
+    try:
+        with patch.dict(os.environ, PATH=path):
+            gradebook = Gradebook(course.directory.db_url, course_id)
+    except ModuleNotFoundError as error:
+        raise FitmarkError(
+            f"The gradebook's db_url needs {error.name}. For PostgreSQL, install fitmark with its "
+            "`postgres` extra."
+        ) from error
+    except sql.exc.DBAPIError as error:
+        raise FitmarkError(f"The gradebook cannot be opened: {error.orig}") from error
+    try:
+        with gradebook:
+            RECORDS.create(gradebook.engine, checkfirst=True)
+            yield gradebook
+    except sql.exc.OperationalError as error:
+        raise FitmarkError(
+            f"The gradebook could not be used: {error.orig}. Put that right and run the command "
+            "again; it carries on where it stopped."
+        ) from error
+
+
+def back_up(course: Course, gradebook: Gradebook) -> Path:
+    """Copies what is committed to a SQLite file, which works as a gradebook.db."""
+    path = course.state / "backups" / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    try:
+        if gradebook.engine.dialect.name == "sqlite":
+            _copy_file(str(gradebook.engine.url.database), partial)
+        else:
+            _copy_tables(gradebook.engine, partial)
+        return partial.replace(path)
+    except sqlite3.Error as error:
+        raise FitmarkError(f"Stopped, as the gradebook could not be backed up: {error}") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _copy_file(database: str, path: Path) -> None:
+    with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(path)) as copy:
+        source.backup(copy)
+
+
+def _copy_tables(engine: sql.Engine, path: Path) -> None:
+    target = sql.create_engine(sql.URL.create("sqlite", database=str(path)))
+    version = sql.Table("alembic_version", sql.MetaData(), sql.Column("version_num", sql.String))
+    with engine.connect() as source, target.begin() as copy:
+        for table in [*Base.metadata.sorted_tables, RECORDS, version]:
+            table.create(copy)
+            for rows in source.execute(table.select()).mappings().partitions(5000):
+                copy.execute(sql.insert(table), [dict(row) for row in rows])
+    target.dispose()

@@ -1,0 +1,290 @@
+"""The confusion matrix, and the measures that are read from it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitmark.calculation.quantity import BadKey, Formula, Mistake, Quantity
+from fitmark.key.quantities import model_values
+from fitmark.key.quantities.descriptive import rows_to_score
+from fitmark.key.shortcuts import SCORES
+from fitmark.key.step import as_step, define, extra, percent, slip, vector
+from fitmark.models import Fit
+
+TRAINING_ROWS = (
+    "You have scored the rows that the model was fitted to. Predict for the test rows, which it "
+    "has not seen."
+)
+_CELLS = {"tn": (0, 0), "fp": (0, 1), "fn": (1, 0), "tp": (1, 1)}
+_LAYOUT = "The actual class goes down the side, and the predicted class across the top."
+
+
+def _tally(model: Fit, table: pd.DataFrame | None, threshold: Any, flag: Any = np.greater) -> Any:
+    flagged = flag(model.predict(table), threshold)
+    return np.bincount(2 * model.outcome(table).astype(int) + flagged, minlength=4).reshape(2, 2)
+
+
+def confusion_matrix(
+    model: Any = None,
+    threshold: Any = 0.5,
+    data: str | None = None,
+    rows: str | None = None,
+    **counts: Any,
+) -> Quantity:
+    """Actual 0, 1 down; predicted 0, 1 across. From a model, or from tn=, fp=, fn= and tp=."""
+    mistakes = [
+        slip(
+            "matrix-transposed",
+            f"Your rows and columns are swapped. {_LAYOUT}",
+            lambda value: value.T,
+        ),
+        extra(
+            "classes-swapped",
+            "Your classes are in the other order. Put 0 first, both down and across.",
+            lambda value: value[::-1, ::-1],
+        ),
+    ]
+    options: dict[str, Any] = {"exact": True, "labels": [["0", "1"], ["0", "1"]], "scale": "matrix"}
+    if model is None:
+        if counts.keys() != _CELLS.keys():
+            raise BadKey("Give a model, or all of tn=, fp=, fn= and tp=.")
+        cells = vector([counts[name] for name in _CELLS])
+        return define(lambda cells: cells.reshape(2, 2), None, *mistakes, **options, cells=cells)
+    model = model_values.model_of(model)
+
+    def counted_with_ties(model: Fit, threshold: Any, table: Any = None) -> Any:
+        tied = np.isclose(model.predict(table), threshold, rtol=0, atol=1e-12).any()
+        return _tally(model, table, threshold - 1e-12) if tied else None
+
+    return define(
+        lambda model, threshold, table=None: _tally(model, table, threshold + 1e-12),
+        lambda value: (
+            "Flag the rows whose probability reaches {threshold}, and count: "
+            + ", ".join(f"{name.upper()} = {value[place]:g}" for name, place in _CELLS.items())
+            + "."
+        ),
+        *mistakes,
+        slip(
+            "scored-on-training-rows",
+            TRAINING_ROWS,
+            lambda model, threshold, table=None: (
+                _tally(model, None, threshold) if is_held_out(model, table) else None
+            ),
+        ),
+        extra(
+            "default-threshold",
+            "You have cut the probabilities at 0.5. Use the threshold that the question gives.",
+            lambda model, threshold, table=None: (
+                None if threshold == 0.5 else _tally(model, table, 0.5)
+            ),
+        ),
+        also=[counted_with_ties],
+        **options,
+        model=model,
+        threshold=threshold,
+        **rows_to_score(model, data, rows),
+    )
+
+
+def is_held_out(model: Fit, table: pd.DataFrame | None) -> bool:
+    return table is not None and model.design.rows is not None and not table.equals(model.table)
+
+
+def _matrix(source: Any) -> Quantity:
+    step = as_step(source)
+    return step if step.model is None else confusion_matrix(step)
+
+
+def cell(matrix: Any, name: str) -> Quantity:
+    if name not in _CELLS:
+        raise BadKey(f"A cell is one of {', '.join(_CELLS)}, not {name!r}.")
+    return define(
+        lambda m: m[_CELLS[name]],
+        None,
+        extra(
+            "other-kind-of-error",
+            "That is the other kind of error. A false positive is flagged but is really a 0.",
+            lambda m: m.T[_CELLS[name]] if name in ("fp", "fn") else None,
+        ),
+        exact=True,
+        m=_matrix(matrix),
+    )
+
+
+def _share(matrix: Any, what: str, top: Formula, bottom: Formula, *mistakes: Mistake) -> Quantity:
+    return define(
+        lambda m: top(m) / bottom(m),
+        lambda m: f"{what}: ${top(m):g} / {bottom(m):g} = {{value}}$.",
+        *mistakes,
+        percent(extra),
+        scale="probability",
+        shortcuts=SCORES,
+        unshown=0,
+        m=_matrix(matrix),
+    )
+
+
+_ACCURACY = extra(
+    "accuracy-for-measure",
+    "{given} is the accuracy, which counts both classes. This measure is about the positives.",
+    lambda m: np.trace(m) / m.sum(),
+)
+
+
+def accuracy(matrix: Any) -> Quantity:
+    return _share(
+        matrix,
+        "Accuracy is the share of all rows that are classed rightly",
+        np.trace,
+        np.sum,
+        slip(
+            "error-rate-for-accuracy",
+            "{given} is the share classed wrongly. Accuracy adds up the diagonal.",
+            lambda value: 1 - value,
+        ),
+    )
+
+
+def majority_baseline(matrix: Any) -> Quantity:
+    return _share(
+        matrix,
+        "Always predicting the commoner class is right for that class's share",
+        lambda m: m.sum(axis=1).max(),
+        np.sum,
+        slip(
+            "minority-for-majority",
+            "{given} is the rarer class's share. The baseline always predicts the commoner one.",
+            lambda value: 1 - value,
+        ),
+    )
+
+
+def precision(matrix: Any) -> Quantity:
+    return _share(
+        matrix,
+        "Precision is the share of flagged rows that really are positive",
+        lambda m: m[1, 1],
+        lambda m: m[:, 1].sum(),
+        slip(
+            "recall-for-precision",
+            "{given} is the recall. Precision divides the true positives by all that were flagged.",
+            lambda m: m[1, 1] / m[1].sum(),
+        ),
+        _ACCURACY,
+    )
+
+
+def recall(matrix: Any) -> Quantity:
+    return _share(
+        matrix,
+        "Recall is the share of real positives that are flagged",
+        lambda m: m[1, 1],
+        lambda m: m[1].sum(),
+        slip(
+            "precision-for-recall",
+            "{given} is the precision. Recall divides the true positives by all real positives.",
+            lambda m: m[1, 1] / m[:, 1].sum(),
+        ),
+        extra(
+            "specificity-for-recall",
+            "{given} is the specificity, which is about the negatives. Recall is about positives.",
+            lambda m: m[0, 0] / m[0].sum(),
+        ),
+        _ACCURACY,
+    )
+
+
+def _of_negatives(matrix: Any, what: str, place: int, other: str) -> Quantity:
+    return _share(
+        matrix,
+        what,
+        lambda m: m[0, place],
+        lambda m: m[0].sum(),
+        slip(
+            "complement", f"{{given}} is the {other}. Subtract it from 1.", lambda value: 1 - value
+        ),
+        extra(
+            "divided-by-predictions",
+            "You have divided by a total of predictions. Divide by all the real negatives.",
+            lambda m: m[0, place] / m[:, place].sum(),
+        ),
+    )
+
+
+def specificity(matrix: Any) -> Quantity:
+    what = "Specificity is the share of real negatives that are not flagged"
+    return _of_negatives(matrix, what, 0, "false positive rate")
+
+
+def false_positive_rate(matrix: Any) -> Quantity:
+    what = "The false positive rate is the share of real negatives that are flagged"
+    return _of_negatives(matrix, what, 1, "specificity")
+
+
+_precision, _recall = precision, recall
+
+
+def f1(matrix: Any = None, *, precision: Any = None, recall: Any = None) -> Quantity:
+    if matrix is not None:
+        matrix = _matrix(matrix)
+        precision, recall = _precision(matrix), _recall(matrix)
+    return define(
+        lambda p, r: 2 * p * r / (p + r),
+        r"F1 is their harmonic mean: $2 \times {p} \times {r} / ({p} + {r}) = {value}$.",
+        slip(
+            "arithmetic-mean-for-f1",
+            "{given} is the ordinary mean of precision and recall. F1 is their harmonic mean.",
+            lambda p, r: (p + r) / 2,
+        ),
+        slip(
+            "missing-factor-2",
+            "The factor of 2 is missing: F1 is twice the product over the sum.",
+            lambda value: value / 2,
+        ),
+        percent(extra),
+        scale="probability",
+        shortcuts=SCORES,
+        unshown=2,
+        p=precision,
+        r=recall,
+    )
+
+
+_COSTS = "The two costs are swapped. A false negative is a real positive that the model missed."
+
+
+def cost(matrix: Any, false_negative: Any, false_positive: Any) -> Quantity:
+    return define(
+        lambda m, miss, alarm: m[1, 0] * miss + m[0, 1] * alarm,
+        lambda m: (
+            rf"Misses and false alarms cost ${m[1, 0]:g} \times {{miss}} + {m[0, 1]:g} \times "
+            "{alarm} = {value}$."
+        ),
+        slip(
+            "costs-swapped",
+            _COSTS,
+            lambda m, miss, alarm: None if miss == alarm else m[1, 0] * alarm + m[0, 1] * miss,
+        ),
+        unshown=0,
+        m=_matrix(matrix),
+        miss=false_negative,
+        alarm=false_positive,
+    )
+
+
+def cost_threshold(false_negative: Any, false_positive: Any) -> Quantity:
+    return define(
+        lambda miss, alarm: alarm / (alarm + miss),
+        "Flagging pays when the probability is above ${alarm} / ({alarm} + {miss}) = {value}$.",
+        slip(
+            "costs-swapped",
+            "The two costs are swapped. The dearer a miss is, the lower the threshold should be.",
+            lambda miss, alarm: None if miss == alarm else miss / (alarm + miss),
+        ),
+        percent(extra),
+        scale="probability",
+        unshown=0,
+        miss=false_negative,
+        alarm=false_positive,
+    )

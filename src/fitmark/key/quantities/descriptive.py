@@ -1,0 +1,142 @@
+"""Answers that come straight from the data."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitmark.calculation.quantity import BadKey, Quantity
+from fitmark.calculation.worked_solution import plain
+from fitmark.key.current import current
+from fitmark.key.quantities import model_values
+from fitmark.key.shortcuts import PREDICTION
+from fitmark.key.step import define, extra, percent, slip
+from fitmark.models import select_rows
+
+TRANSPOSED = "Your rows and columns are swapped. Check which goes down the side."
+
+
+def data(name: str, rows: str | None = None) -> Quantity:
+    """This variant's rows of data/<name>.csv, as an input."""
+    table = current().table
+    return Quantity(lambda: select_rows(table(name), rows), opaque=True)
+
+
+_rows = data
+
+
+def rows_to_score(model: Quantity, name: str | None, rows: str | None) -> dict[str, Quantity]:
+    """The input `table`, unless the model is scored on the rows that it was fitted to."""
+    if name is None and rows is None:
+        return {}
+    name = name or getattr(model.model, "data", None)
+    if name is None:
+        raise BadKey("A published model has no rows of its own. Give data= as well.")
+    return {"table": data(name, rows)}
+
+
+def _values(table: pd.DataFrame, column: str) -> pd.Series:
+    return table[column] if column in table else table.eval(column, local_dict={}, global_dict={})
+
+
+def _where(rows: str | None) -> str:
+    return f" where `{rows}`" if rows else ""
+
+
+def count(data: str, rows: str | None = None) -> Quantity:
+    return define(
+        lambda table: _values(table, rows).sum() if rows else len(table),
+        lambda value: f"There {'is 1 row' if value == 1 else 'are {value} rows'}{_where(rows)}.",
+        exact=True,
+        table=_rows(data),
+    )
+
+
+def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
+    return define(
+        lambda part, whole: part / whole,
+        "As a proportion, that is ${part} / {whole} = {value}$.",
+        percent(),
+        slip(
+            "complement",
+            "{given} is the share of the other outcome. Subtract it from 1.",
+            lambda value: 1 - value,
+        ),
+        extra(
+            "share-of-all-rows",
+            "You have divided by all the rows. Divide by the size of this group.",
+            lambda part, table: part / len(table) if rows else None,
+        ),
+        scale="probability",
+        unshown=0,
+        whole=count(data, rows),
+        part=define(
+            lambda table: _values(table, where).sum(),
+            lambda value: f"Of these, {{value}} {'has' if value == 1 else 'have'} `{where}`.",
+            exact=True,
+            table=_rows(data, rows),
+        ),
+        table=_rows(data),
+    )
+
+
+def column(data: str, column: str, rows: str | None = None) -> Quantity:
+    return define(lambda table: _values(table, column), None, table=_rows(data, rows))
+
+
+def mean(data: str, column: str, rows: str | None = None) -> Quantity:
+    return define(
+        lambda table: _values(table, column).mean(),
+        f"The mean of {plain(column)}{_where(rows)} is {{value}}.",
+        table=_rows(data, rows),
+    )
+
+
+def variance(data: str, column: str, rows: str | None = None) -> Quantity:
+    """Divided by n − 1, as pandas does, or by n, as NumPy does."""
+    return define(
+        lambda table: _values(table, column).var(),
+        f"The variance of {plain(column)}{_where(rows)} is {{value}}.",
+        extra(
+            "sd-for-variance",
+            "{given} is the standard deviation. Square it to get the variance.",
+            lambda value: np.sqrt(value),
+        ),
+        also=[lambda table: _values(table, column).var(ddof=0)],
+        table=_rows(data, rows),
+    )
+
+
+def crosstab(data: str, down: str, across: str, rows: str | None = None) -> Quantity:
+    return define(
+        lambda table: pd.crosstab(_values(table, down), _values(table, across)),
+        f"Count the rows by {plain(down)} and {plain(across)}.",
+        extra("matrix-transposed", TRANSPOSED, lambda value: value.T),
+        exact=True,
+        table=_rows(data, rows),
+    )
+
+
+def fitted_values(model: Any, data: str | None = None, rows: str | None = None) -> Quantity:
+    """Fitted probabilities or means, one for each row."""
+    model = model_values.model_of(model)
+
+    def labels(model: Any, table: pd.DataFrame | None = None) -> Any:
+        index = (model.table if table is None else table).index
+        return [list(index), model.categories] if model.categories else index
+
+    return define(
+        lambda model, table=None: model.predict(table),
+        "Put each row's values into the fitted model, as `predict` does.",
+        slip(
+            "linear-predictor-for-fitted",
+            "These are values of η: a logit's `fittedvalues` are log-odds. Use `predict`.",
+            lambda model, table=None: (
+                None if model.link == "identity" or model.categories else model.eta(table)
+            ),
+        ),
+        labels=labels,
+        shortcuts=PREDICTION,
+        model=model,
+        **rows_to_score(model, data, rows),
+    )

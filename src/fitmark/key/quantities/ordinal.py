@@ -1,0 +1,262 @@
+"""The proportional-odds model: cutpoints, probabilities, and the test of its assumption."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from fitmark.calculation import model_steps
+from fitmark.calculation.quantity import Quantity
+from fitmark.calculation.worked_solution import number
+from fitmark.key.custom import entry
+from fitmark.key.quantities import model_values
+from fitmark.key.quantities.binary_fits import at_each_cut
+from fitmark.key.quantities.linear_predictor import At, linear_predictor
+from fitmark.key.quantities.multinomial import softmax
+from fitmark.key.shortcuts import CUTPOINTS, PREDICTION
+from fitmark.key.step import Several, as_step, define, extra, slip
+from fitmark.models import Fit
+
+
+def _cuts(model: Fit | None = None) -> Any:
+    return [f"{low}/{high}" for low, high in pairwise(model.categories)] if model else ()
+
+
+def _raw(model: Fit) -> Any:
+    return [model.cutpoints[0], *np.log(np.diff(model.cutpoints))]
+
+
+def _behind(*steps: Quantity) -> dict[str, Quantity]:
+    model = model_steps.model_behind(*steps)
+    return {"model": model} if model else {}
+
+
+def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
+    """From a model, or from statsmodels' first cutpoint and log gaps."""
+    start = as_step(model if raw is None else raw)
+    if start.model is not None:
+        model = model_values.model_of(start, "ordinal")
+        if getattr(model.model, "fit", None):
+            return define(
+                lambda model: model.cutpoints,
+                "The printed cutpoints are {value}.",
+                labels=_cuts,
+                model=model,
+            )
+        start = define(_raw, None, model=model)
+
+    def worked(raw: Any, value: Any) -> str:
+        later = (
+            rf"$c_{j + 2} = {number(value[j])} + \exp({number(gap)}) = {number(value[j + 1])}$"
+            for j, gap in enumerate(raw[1:])
+        )
+        return (
+            f"statsmodels gives the first cutpoint, $c_1 = {number(raw[0])}$, and then the log of "
+            f"each gap. So {' and '.join(later)}."
+        )
+
+    return define(
+        lambda raw: np.cumsum([raw[0], *np.exp(raw[1:])]),
+        worked,
+        slip(
+            "log-gap-for-cutpoint",
+            "After the first, statsmodels prints the log of each gap, not the cutpoint. "
+            "Exponentiate it, and add it to the cutpoint before.",
+            lambda raw: raw,
+        ),
+        slip(
+            "gap-without-exp",
+            "You have added the log of the gap. Exponentiate it before you add it.",
+            lambda raw: np.cumsum(raw),
+        ),
+        slip(
+            "gap-for-cutpoint",
+            "You have found the gap between cutpoints. Add it to the cutpoint before.",
+            lambda raw: [raw[0], *np.exp(raw[1:])],
+        ),
+        labels=_cuts,
+        noise=lambda model=None: (
+            model_values.optimiser_noise(model, 3e-4)[len(model.terms) :] if model else 0
+        ),
+        shortcuts=CUTPOINTS,
+        raw=start,
+        **_behind(start),
+    )
+
+
+def _by_probit(z: Any, model: Fit) -> Any:
+    """What `predict` gives a student whose fit is a probit."""
+    return special.ndtr(z) if model.link == "probit" else None
+
+
+def _pick(whole: Quantity, category: Any) -> Quantity:
+    return whole if category is None else entry(whole, category)
+
+
+def cumulative_probabilities(
+    source: Any, eta: Any = None, *, at: At = None, rest: str | None = None, category: Any = None
+) -> Quantity:
+    """P(Y ≤ j) at each cutpoint: from a model, or from cutpoints and η."""
+    cuts = as_step(source)
+    link = []
+    if isinstance(eta, dict):
+        at, eta = eta, None
+    if cuts.model is not None:
+        eta = linear_predictor(cuts, at, rest) if eta is None else eta
+        cuts = cutpoints(cuts)
+        link = [_by_probit]
+    eta = as_step(eta)
+    z = define(
+        lambda cuts, eta: cuts - eta,
+        "Take η from each cutpoint: ${cuts} - {eta} = {value}$.",
+        unshown=0,
+        cuts=cuts,
+        eta=eta,
+    )
+    whole = define(
+        lambda z: special.expit(z),
+        r"Each cumulative probability is $1 / (1 + e^{-(c_j - \eta)})$: {value}.",
+        slip(
+            "cutpoint-plus-eta",
+            "You have added η to the cutpoints. The model subtracts it, so that a higher η moves "
+            "the outcome up the scale.",
+            lambda cuts, eta: special.expit(cuts + eta),
+        ),
+        slip(
+            "upper-for-lower-tail",
+            "That is the chance of being above the cut. Use cutpoint − η for at or below it.",
+            lambda value: 1 - value,
+        ),
+        extra(
+            "category-for-cumulative",
+            "Those are the chances of single categories. A cumulative probability adds them up.",
+            lambda value: np.diff(value, prepend=0),
+        ),
+        extra(
+            "odds-for-probability",
+            "Those are cumulative odds. Divide by 1 + odds to get the probability.",
+            lambda z: np.exp(z),
+        ),
+        also=link,
+        scale="cumulative",
+        labels=lambda model=None: model.categories[:-1] if model else (),
+        last_may_be=1,
+        shortcuts=PREDICTION,
+        z=z,
+        cuts=cuts,
+        eta=eta,
+        **_behind(cuts, eta),
+    )
+    return _pick(whole, category)
+
+
+def category_probabilities(
+    source: Any, eta: Any = None, *, at: At = None, rest: str | None = None, category: Any = None
+) -> Quantity:
+    """Each category's probability: from a model, cumulative probabilities, or cutpoints and η."""
+    start = as_step(source)
+    behind = model_steps.model_behind(start)
+    if behind and model_steps.family(behind) == "multinomial":
+        return softmax(start, at or eta, rest, category)
+    if start.model is not None or eta is not None:
+        start = cumulative_probabilities(start, eta, at=at, rest=rest)
+    whole = define(
+        lambda cumulative: np.diff(cumulative, prepend=0, append=1),
+        "A category's probability is its cumulative probability less the one before, ending at 1: "
+        "{value}.",
+        slip(
+            "cumulative-for-category",
+            "You have given cumulative probabilities. Subtract from each the one before it.",
+            lambda cumulative: Several([np.append(cumulative, 1), cumulative]),
+        ),
+        slip(
+            "differenced-again",
+            "You have taken differences of what were already category probabilities. `predict` "
+            "returns those, not cumulative ones.",
+            lambda value: Several(
+                [
+                    np.diff(value, prepend=0),
+                    np.diff(value[:-1], prepend=0, append=1),
+                    np.diff(value),
+                ]
+            ),
+        ),
+        extra(
+            "categories-reversed",
+            "Your categories are in reverse order. List them from lowest to highest.",
+            lambda value: value[::-1],
+        ),
+        scale="probability",
+        labels=lambda model=None: model.categories if model else (),
+        lists=() if start.earlier else ("cutpoint-plus-eta",),
+        shortcuts=PREDICTION,
+        unshown=0,
+        cumulative=start,
+        **_behind(start),
+    )
+    return _pick(whole, category)
+
+
+def cut_slopes(model: Any, term: str) -> Quantity:
+    """The term's slope in a binary logit of "above the cut", at each cut."""
+    return define(
+        lambda model: at_each_cut(model)[0][:, model.position(term)],
+        f"Fit a binary logit of being above each cut. The slopes of {model_values.named(term)} are "
+        "{value}.",
+        slip(
+            "sign-of-coefficient",
+            "The signs are reversed. Make the event being above the cut, not at or below it.",
+            lambda value: -value,
+        ),
+        scale="coefficient",
+        labels=_cuts,
+        model=model_values.model_of(model, "ordinal"),
+    )
+
+
+def _contrasts(model: Fit, term: str | None) -> np.ndarray:
+    """Each later cut's slopes less the first cut's."""
+    later = len(model.cutpoints) - 1
+    terms = np.eye(len(model.terms))
+    chosen = terms if term is None else terms[[model.position(term)]]
+    return np.kron(np.column_stack([-np.ones(later), np.eye(later)]), chosen)
+
+
+def brant(model: Any, term: str | None = None) -> Quantity:
+    """Brant's Wald statistic for equal slopes at every cut."""
+
+    def formula(model: Fit) -> float:
+        slopes, covariance = at_each_cut(model)
+        contrasts = _contrasts(model, term)
+        gaps = contrasts @ slopes.ravel()
+        return gaps @ np.linalg.solve(contrasts @ covariance @ contrasts.T, gaps)
+
+    return define(
+        formula,
+        "Weigh the differences between the cuts' slopes, $d$, by their covariance, $V$: "
+        r"$d^\top V^{-1} d = {value}$.",
+        scale="chi2",
+        noise=lambda value: 1e-3 * value,
+        model=model_values.model_of(model, "ordinal"),
+    )
+
+
+def brant_df(model: Any, term: str | None = None) -> Quantity:
+    return define(
+        lambda model: len(_contrasts(model, term)),
+        lambda model, value: (
+            "Each slope tested is compared at every cut after the first, so df is "
+            rf"${value / (len(model.cutpoints) - 1):g} \times ({len(model.cutpoints)} - 1)"
+            " = {value}$."
+        ),
+        extra(
+            "df-ignores-equations",
+            "Each slope gives one comparison for every cut after the first.",
+            lambda model, value: Several(
+                value / (len(model.cutpoints) - 1) * cuts for cuts in (1, len(model.cutpoints))
+            ),
+        ),
+        exact=True,
+        model=model_values.model_of(model, "ordinal"),
+    )

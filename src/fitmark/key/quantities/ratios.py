@@ -1,0 +1,183 @@
+"""Odds ratios, rate ratios and relative risk ratios: what exp(b) multiplies."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fitmark.calculation.quantity import Formula, Mistake, Quantity
+from fitmark.calculation.worked_solution import number, signed_sum
+from fitmark.key.quantities import model_values
+from fitmark.key.quantities.estimates import coefficient, coefficients
+from fitmark.key.step import as_step, define, extra, slip
+
+_INVERTED = slip(
+    "inverted-ratio",
+    "{given} is the ratio upside down: it is for a fall in the predictor, or for the opposite "
+    "outcome. Keep the coefficient's own sign.",
+    lambda value: 1 / value,
+)
+
+
+def _not_exponentiated(noun: str, formula: Formula) -> Mistake:
+    return slip(
+        "coefficient-for-odds-ratio" if noun == "odds ratio" else "coefficient-for-ratio",
+        f"{{given}} is still on the log scale. Exponentiate it to get the {noun}.",
+        formula,
+    )
+
+
+def _ratio(noun: str, source: Any, term: str | None, per: float, category: Any = None) -> Quantity:
+    start = as_step(source)
+    if start.model is not None:
+        start = coefficient(start, term, category=category)
+    lists = () if start.earlier else ("wrong-column",)
+    from_coefficient = start.scale != "ratio"
+
+    def for_one_unit(b: Any) -> str:
+        if np.ndim(b):
+            return f"Exponentiate each to get its {noun}."
+        return rf"The {noun} for one unit is $\exp({{b}}) = {{value}}$."
+
+    def for_several(ratio: Any) -> str:
+        if from_coefficient and not np.ndim(ratio):
+            product = signed_sum([(per, np.log(ratio))])
+            return rf"For {per:g} units the {noun} is $\exp({product}) = {{value}}$."
+        power = f"{{ratio}}^{{{number(per)}}}"
+        return f"Ratios multiply, so for {per:g} units it is ${power} = {{value}}$."
+
+    if from_coefficient:
+        start = define(
+            lambda b: np.exp(b),
+            for_one_unit if per == 1 else None,
+            _not_exponentiated(noun, lambda b: b),
+            _INVERTED,
+            extra(
+                "one-plus-coefficient",
+                f"1 + b is only a rough guide for a small coefficient. The {noun} is exp(b).",
+                lambda b: 1 + b,
+            ),
+            scale="ratio",
+            labels="b",
+            lists=lists,
+            unshown=0,
+            b=start,
+        )
+    if per == 1:
+        return start
+    return define(
+        lambda ratio: ratio**per,
+        for_several,
+        _not_exponentiated(noun, lambda ratio: per * np.log(ratio)),
+        _INVERTED,
+        slip(
+            "k-times-ratio",
+            f"You have multiplied the {noun} by {per:g}. Ratios compound, so raise it to that "
+            "power, or multiply the coefficient before you exponentiate.",
+            lambda ratio: per * ratio,
+        ),
+        slip(
+            "per-one-unit",
+            f"{{given}} is the {noun} for one unit. The question asks about {per:g} units.",
+            lambda ratio: ratio,
+        ),
+        scale="ratio",
+        labels="ratio",
+        lists=lists,
+        # The student may round k·b instead of the one-unit ratio.
+        noise=lambda value: value * 5e-4 * np.abs(np.log(value)),
+        unshown=0,
+        ratio=start,
+    )
+
+
+def odds_ratio(
+    source: Any, term: str | None = None, per: float = 1, category: Any = None
+) -> Quantity:
+    """From a model's term, a coefficient, or an earlier one-unit ratio."""
+    return _ratio("odds ratio", source, term, per, category)
+
+
+def rate_ratio(source: Any, term: str | None = None, per: float = 1) -> Quantity:
+    return _ratio("rate ratio", source, term, per)
+
+
+def relative_risk_ratio(
+    source: Any, term: str | None = None, category: Any = None, per: float = 1
+) -> Quantity:
+    return _ratio("relative risk ratio", source, term, per, category)
+
+
+def odds_ratios(model: Any, terms: Sequence[str] | None = None) -> Quantity:
+    """Every slope's odds ratio."""
+    ratios = _ratio("odds ratio", coefficients(model, terms, intercept=False), None, 1)
+    ratios.any_order = terms is None
+    return ratios
+
+
+def ratio_per_doubling(source: Any, term: str | None = None) -> Quantity:
+    """What doubling a predictor multiplies, when the model holds its natural log."""
+    start = as_step(source)
+    return define(
+        lambda b: 2**b,
+        r"Doubling adds $\ln 2$ to the log, so the ratio is $2^{b} = {value}$.",
+        slip(
+            "per-log-unit",
+            "exp(b) is for one unit of the log, which multiplies the predictor by e. Doubling "
+            "adds only ln 2 to the log.",
+            lambda b: np.exp(b),
+        ),
+        _not_exponentiated("ratio", lambda b: b * np.log(2)),
+        extra(
+            "k-times-ratio",
+            "Doubling the predictor does not double its ratio. It adds ln 2 to the log.",
+            lambda b: 2 * np.exp(b),
+        ),
+        scale="ratio",
+        noise=lambda value: value * 5e-4 * np.abs(np.log(value)),
+        b=start if start.model is None else model_values.slope(start, term),
+    )
+
+
+def percent_change(
+    source: Any, term: str | None = None, per: float = 1, category: Any = None
+) -> Quantity:
+    """100 × (ratio − 1). A plain number is taken as the ratio."""
+    start = as_step(source)
+    if start.model is None and start.scale != "coefficient" and start.scale != "ratio":
+        start = define(lambda ratio: ratio, None, scale="ratio", unshown=0, ratio=start)
+    return define(
+        lambda ratio: 100 * (ratio - 1),
+        r"The percent change is $100 \times ({ratio} - 1) = {value}$.",
+        slip(
+            "ratio-for-percent-change",
+            "{given} is the new level as a percentage of the old. Subtract 1 from the ratio "
+            "first, to get the change.",
+            lambda ratio: 100 * ratio,
+        ),
+        slip(
+            "proportion-for-percent",
+            "{given} is the change as a proportion. Multiply by 100 to get a percentage.",
+            lambda value: value / 100,
+        ),
+        slip(
+            "sign-of-change",
+            "The sign is reversed. A ratio above 1 is a rise, and one below 1 is a fall, which "
+            "is a negative change.",
+            lambda value: -value,
+        ),
+        extra(
+            "coefficient-for-percent-change",
+            "100 times the coefficient is only a rough guide. Exponentiate, then subtract 1.",
+            lambda ratio: 100 * np.log(ratio),
+        ),
+        extra(
+            "k-times-percent-change",
+            "Percent changes compound: they do not add. Find the ratio for the whole step first.",
+            lambda ratio: 100 * per * (ratio ** (1 / per) - 1) if per != 1 else None,
+        ),
+        scale="percent",
+        labels="ratio",
+        unshown=0,
+        ratio=_ratio("ratio", start, term, per, category),
+    )

@@ -1,0 +1,293 @@
+"""Probability, odds and log-odds, and the ways between them."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from fitmark.calculation import model_steps
+from fitmark.calculation.quantity import BadKey, Quantity
+from fitmark.key.quantities import model_values
+from fitmark.key.quantities.linear_predictor import linear_predictor
+from fitmark.key.shortcuts import PREDICTION
+from fitmark.key.step import as_step, define, extra, percent, slip
+from fitmark.models import Fit
+
+At = dict[str, Any] | None
+
+_ODDS_FOR_LOG_ODDS = "{given} is the odds. Take the natural log to get the log-odds."
+_SIGN = "The sign of η is reversed, so {given} is for the opposite outcome."
+
+
+def _start(source: Any, at: At, rest: str | None, **named: Any) -> tuple[str, Quantity]:
+    """The scale that a conversion starts from, and its number."""
+    given = [(name.replace("_", "-"), x) for name, x in named.items() if x is not None]
+    if len(given) + (source is not None) != 1:
+        raise BadKey(f"Give a model with at=, an earlier answer, or one of {'=, '.join(named)}=.")
+    if given:
+        return given[0][0], as_step(given[0][1])
+    start = as_step(source)
+    if start.model is not None:
+        return "model", linear_predictor(start, at, rest)
+    if (start.scale or "").replace("-", "_") not in named:
+        raise BadKey(f"Say what {source!r} is, with {'= or '.join(named)}=.")
+    return str(start.scale), start
+
+
+def log_odds(
+    source: Any = None,
+    at: At = None,
+    rest: str | None = None,
+    *,
+    probability: Any = None,
+    odds: Any = None,
+) -> Quantity:
+    scale, start = _start(source, at, rest, probability=probability, odds=odds)
+    if scale == "model":
+        return start
+    return define(
+        lambda odds: np.log(odds),
+        r"The log-odds is the natural log of the odds: $\ln {odds} = {value}$.",
+        slip(
+            "base-10-log",
+            "{given} is a log to base 10. Log-odds use the natural log, `np.log`.",
+            lambda odds: np.log10(odds),
+        ),
+        slip("sign-of-eta", _SIGN, lambda value: -value),
+        slip(
+            "log-of-probability",
+            "{given} is the log of the probability. Work out the odds first, then take the log.",
+            lambda odds: np.log(odds / (1 + odds)),
+        ),
+        extra("odds-for-log-odds", _ODDS_FOR_LOG_ODDS, lambda odds: odds),
+        scale="log-odds",
+        # A probability is this step's input, so it may fairly come from predict().
+        shortcuts=PREDICTION if scale == "odds" else frozenset(),
+        labels="odds",
+        unshown=0,
+        odds=start if scale == "odds" else _odds_of_probability(start),
+    )
+
+
+def odds(
+    source: Any = None,
+    at: At = None,
+    rest: str | None = None,
+    *,
+    probability: Any = None,
+    log_odds: Any = None,
+) -> Quantity:
+    scale, start = _start(source, at, rest, probability=probability, log_odds=log_odds)
+    return _odds_of_probability(start) if scale == "probability" else _odds_of_log_odds(start)
+
+
+def _odds_of_probability(p: Quantity) -> Quantity:
+    return define(
+        lambda p: p / (1 - p),
+        r"The odds are $p / (1 - p) = {p} / (1 - {p}) = {value}$.",
+        slip(
+            "probability-for-odds",
+            "{given} is the probability. Divide it by 1 − p to get the odds.",
+            lambda p: p,
+        ),
+        slip(
+            "inverted-ratio",
+            "{given} is the odds against. The odds in favour have p on top and 1 − p below.",
+            lambda value: 1 / value,
+        ),
+        extra(
+            "log-odds-for-odds",
+            "{given} is the log-odds. The odds themselves need no log.",
+            lambda value: np.log(value),
+        ),
+        scale="odds",
+        labels="p",
+        p=p,
+    )
+
+
+def _odds_of_log_odds(eta: Quantity) -> Quantity:
+    return define(
+        lambda eta: np.exp(eta),
+        r"The odds are $e^{\eta} = \exp({eta}) = {value}$."
+        if model_steps.model_behind(eta)
+        else r"Exponentiate the log-odds to get the odds: $\exp({eta}) = {value}$.",
+        slip(
+            "probability-for-odds",
+            "{given} is the probability. The odds are exp(η), with no further step.",
+            lambda eta: special.expit(eta),
+        ),
+        slip("sign-of-eta", _SIGN, lambda eta: np.exp(-eta)),
+        extra(
+            "base-10-log",
+            "{given} is 10 to the power η. Log-odds are natural logs, so use `np.exp`.",
+            lambda eta: 10**eta,
+        ),
+        extra(
+            "log-odds-for-odds",
+            "{given} is the log-odds. Exponentiate it to get the odds.",
+            lambda eta: eta,
+        ),
+        scale="odds",
+        shortcuts=PREDICTION,
+        labels="eta",
+        unshown=0,
+        eta=eta,
+    )
+
+
+def probability(
+    source: Any = None,
+    at: At = None,
+    rest: str | None = None,
+    *,
+    odds: Any = None,
+    log_odds: Any = None,
+) -> Quantity:
+    if source is not None and model_steps.family(as_step(source)) == "linear":
+        return prediction(source, at, rest)
+    scale, start = _start(source, at, rest, odds=odds, log_odds=log_odds)
+    link = {"model": source} if scale == "model" else {}
+    return define(
+        lambda odds: odds / (1 + odds),
+        r"The probability is $\mathrm{ odds} / (1 + \mathrm{ odds}) = {odds} / (1 + {odds})"
+        " = {value}$.",
+        slip(
+            "odds-for-probability",
+            "{given} is the odds. Divide by 1 + odds to get the probability.",
+            lambda odds: odds,
+        ),
+        slip(
+            "complement",
+            "{given} is the probability of the opposite outcome. The odds go on top.",
+            lambda value: 1 - value,
+        )
+        if scale == "odds"
+        else slip(
+            "sign-of-eta",
+            f"{_SIGN} The probability is 1 / (1 + exp(−η)).",
+            lambda value: 1 - value,
+        ),
+        percent(),
+        extra(
+            "log-odds-for-probability",
+            "{given} is the log-odds. Exponentiate it, then divide the odds by 1 + odds.",
+            lambda odds: np.log(odds),
+        ),
+        also=[_by_own_link] if link else [],
+        scale="probability",
+        shortcuts=PREDICTION,
+        labels="odds",
+        odds=start if scale == "odds" else _odds_of_log_odds(start),
+        **link,
+    )
+
+
+def _by_own_link(odds: Any, model: Fit) -> Any:
+    """What `predict` gives a student whose fit has another link."""
+    return None if model.link == "logit" else model.mean(np.log(odds))
+
+
+def prediction(model: Any, at: At = None, rest: str | None = None) -> Quantity:
+    """The fitted value of a linear model."""
+    return linear_predictor(model, at, rest)
+
+
+def crossing(model: Any, term: str, probability: Any = 0.5, at: At = None) -> Quantity:
+    """The value of a predictor at which the fitted probability reaches a level."""
+    model = as_step(model)
+    linear = model_steps.family(model) == "linear"
+    return define(
+        lambda target, rest, b: (target - rest) / b,
+        "Set the fitted line equal to the target and solve: $({target} - {rest}) / {b} = {value}$.",
+        slip(
+            "sign-of-crossing",
+            "A sign was lost in rearranging. Subtract the intercept, then divide by the slope.",
+            lambda value: -value,
+        ),
+        extra(
+            "probability-for-log-odds",
+            "The line gives log-odds, so set it equal to the log-odds of the target probability.",
+            lambda target, rest, b: None if linear else (special.expit(target) - rest) / b,
+        ),
+        target=probability if linear else log_odds(probability=probability),
+        rest=linear_predictor(model, {**(at or {}), term: 0}),
+        b=model_values.slope(model, term),
+    )
+
+
+def _as_probability(source: Any) -> Quantity:
+    step = as_step(source)
+    return probability(step) if step.scale in ("odds", "log-odds") else step
+
+
+def odds_ratio_between(p1: Any, p2: Any) -> Quantity:
+    """The odds of the first over the odds of the second."""
+    first, second = (
+        step
+        if step.scale == "odds"
+        else odds(step)
+        if step.scale == "log-odds"
+        else odds(probability=step)
+        for step in (as_step(p1), as_step(p2))
+    )
+    return define(
+        lambda first, second: first / second,
+        "The odds ratio is ${first} / {second} = {value}$.",
+        slip(
+            "risk-ratio-for-odds-ratio",
+            "{given} is the ratio of the probabilities. Turn each into odds before you divide.",
+            lambda first, second, value: value * (1 + second) / (1 + first),
+        ),
+        _INVERTED,
+        scale="ratio",
+        unshown=0,
+        first=first,
+        second=second,
+    )
+
+
+def risk_ratio(p1: Any, p2: Any) -> Quantity:
+    return define(
+        lambda first, second: first / second,
+        "The risk ratio is ${first} / {second} = {value}$.",
+        slip(
+            "odds-ratio-for-risk-ratio",
+            "{given} is the odds ratio. A risk ratio divides the probabilities themselves.",
+            lambda first, second, value: value * (1 - second) / (1 - first),
+        ),
+        _INVERTED,
+        extra(
+            "difference-for-ratio",
+            "{given} is the difference of the probabilities. A ratio divides them.",
+            lambda first, second: first - second,
+        ),
+        scale="ratio",
+        unshown=0,
+        first=_as_probability(p1),
+        second=_as_probability(p2),
+    )
+
+
+def difference(a: Any, b: Any) -> Quantity:
+    return define(
+        lambda a, b: a - b,
+        "The difference is ${a} - {b} = {value}$.",
+        slip(
+            "difference-reversed",
+            "You have subtracted the wrong way round, so the sign is reversed.",
+            lambda value: -value,
+        ),
+        exact=as_step(a).exact and as_step(b).exact,
+        labels="a",
+        unshown=0,
+        a=a,
+        b=b,
+    )
+
+
+_INVERTED = slip(
+    "inverted-ratio",
+    "{given} is the ratio upside down. The group that you compare against goes below.",
+    lambda value: 1 / value,
+)

@@ -1,0 +1,113 @@
+"""Marks a choice, a multiple choice or a label."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitmark.answers.values import label
+from fitmark.calculation.choice import Choice
+from fitmark.calculation.evaluation import Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import BadKey, Value
+from fitmark.marking import sentences
+from fitmark.marking.follow_through import History, Own
+from fitmark.marking.parsing import Unreadable, describe
+from fitmark.results import Part
+
+_SEVERAL = (list, tuple, set, frozenset, np.ndarray, pd.Series, pd.Index)
+
+
+def tidy(option: object) -> str:
+    return " ".join(label(option).casefold().replace("_", " ").split())
+
+
+def right_options(choice: Choice, evaluation: Evaluation) -> dict[str, Any]:
+    """Tidied, each with the author's own spelling."""
+    right = evaluation.value(choice).point
+    options = {tidy(each): each for each in (right if isinstance(right, _SEVERAL) else [right])}
+    if not options and choice.form != "letters":
+        raise BadKey("No option is right.")
+    return options
+
+
+def _picks(value: Any, choice: Choice, options: Collection[str]) -> set[str]:
+    items = (
+        list(np.ravel(value) if isinstance(value, np.ndarray) else value)
+        if isinstance(value, _SEVERAL)
+        else [value]
+    )
+    picks = set()
+    for item in items:
+        if not isinstance(item, (str, int, float, np.generic)):
+            raise Unreadable("is not text")
+        text = tidy(item)
+        if choice.form == "label" or text in options:
+            picks.add(text)
+            continue
+        words = re.findall(r"[^\W_]+", re.sub(r"\b(and|options?)\b", " ", text))
+        for word in words:
+            run = set(word) <= set(options) and len(set(word)) == len(word)
+            if word in options or (len(word) == 1 and word.isalpha()) or run:
+                picks.update([word] if word in options else word)
+            else:
+                raise Unreadable("is not one of the options' letters")
+    if choice.form != "letters" and len(picks) != 1:
+        raise Unreadable(f"gives {len(picks)} answers, and the question asks for one")
+    return picks
+
+
+def _credit(picks: set[str], right: set[str], choice: Choice) -> float:
+    if choice.form != "letters":
+        return float(picks <= right)
+    wrong = {tidy(option) for option in choice.reasons} - right
+    found = len(picks & right) / len(right) if right else 1.0
+    return max(0.0, found - len(picks - right) / max(len(wrong), 1))
+
+
+def mark_choice(value: Any, expectation: Expectation, history: History) -> Part:
+    choice = expectation.answer
+    assert isinstance(choice, Choice)
+    reasons = {tidy(option): reason for option, reason in choice.reasons.items()}
+    spelling = {tidy(each): each for each in choice.reasons} | right_options(choice, Evaluation())
+    picks = _picks(value, choice, spelling)
+    given = describe(value) if choice.form == "label" else ", ".join(sorted(picks))[:80]
+
+    readings = []
+    for basis in history.bases(choice):
+        try:
+            right = set(right_options(choice, basis.evaluation))
+        except BadKey:
+            continue
+        if not basis.misread:
+            readings.append((_credit(picks, right, choice), right, basis))
+    credit, right, basis = max(readings, key=lambda reading: reading[0])
+    own = [spelling.get(pick, pick) for pick in sorted(picks)]
+    sound = credit == 1 and not basis.slips
+    history.record(Own(expectation, Value(own if choice.form == "letters" else own[0]), sound))
+
+    if sound:
+        return Part(expectation.variable, "correct", 1.0, given, sentences.CORRECT)
+    if credit == 1:
+        message = sentences.follow_through(basis.slips)
+        return Part(expectation.variable, "follow_through", 1.0, given, message)
+    why = {pick: reasons[pick] for pick in sorted(picks - right) if pick in reasons}
+    if choice.form == "letters":
+        wrongly = [
+            (pick, why[pick].sentence if pick in why else "") for pick in sorted(picks - right)
+        ]
+        missed = sorted(right - picks)
+        hints = [reasons[x].sentence for x in missed if x in reasons and not choice.varies]
+        message = sentences.ticks(wrongly, len(missed), hints) + sentences.from_own(basis.slips)
+    else:
+        message = next((reason.sentence for reason in why.values()), sentences.WRONG_CHOICE)
+    credit *= expectation.partial
+    part = Part(expectation.variable, "partial" if credit else "wrong", credit, given, message)
+    named = next((reason for reason in why.values() if reason.name), None)
+    if named is None:
+        return part
+    outcome = part.outcome if credit else "mistake"
+    return replace(part, outcome=outcome, mistake=named.name, mistake_title=named.title)

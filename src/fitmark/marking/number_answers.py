@@ -1,0 +1,129 @@
+"""Marks a number, a vector or a table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.marking import sentences, wrong_column
+from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely
+from fitmark.marking.follow_through import Basis, History, Own, is_trivial
+from fitmark.marking.parsing import Parsed, Unreadable, read
+from fitmark.marking.tolerance import Match, match
+from fitmark.models import Fit
+from fitmark.results import Part
+
+
+def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part:
+    given = read(value, expectation.answer.scale)
+    part = Part(expectation.variable, "wrong", 0.0, given.text, number=given.number)
+
+    bases: list[Basis] = []
+    best: tuple[Match, Basis] | None = None
+    misread = None
+    for basis in history.bases(expectation.answer):
+        found = _match(given, expectation, basis)
+        if basis.misread:
+            misread = basis if found and found.share == 1 else misread
+            continue
+        bases.append(basis)
+        if found and (best is None or found.share > best[0].share):
+            best = found, basis
+            if found.share == 1:
+                own = Own(expectation, found.value, not basis.slips, fitted=basis.fitted)
+                history.record(own, explained=True)
+                if basis.slips:
+                    message = sentences.follow_through(basis.slips)
+                    return replace(part, outcome="follow_through", credit=1.0, message=message)
+                return replace(part, outcome="correct", credit=1.0, message=sentences.CORRECT)
+
+    for basis in () if best else bases:
+        if _on_own_rows(given, expectation, basis):
+            message = sentences.follow_through(basis.slips)
+            return replace(part, outcome="follow_through", credit=1.0, message=message)
+
+    # An answer that is right for their own numbers is no mistake, even where it earns nothing.
+    idle = next(
+        (b for b in bases if b.slips and fits_safely(given, expectation, b.evaluation)), None
+    )
+    diagnosis = None if idle else diagnose(given, expectation, bases)
+    if not (idle or misread) and (diagnosis is None or diagnosis.name == wrong_column.NAME):
+        swapped = wrong_column.swapped_equations(given, expectation, bases, history)
+        diagnosis = diagnosis or swapped
+    if misread:
+        diagnosis = Diagnosis(*sentences.OWN_CODING, misread)
+    if best:
+        # A whole column that fits a named mistake came from a fit, not from a guess.
+        is_column = diagnosis is not None and given.numbers.size > LONGEST_COPIED
+        own = Own(expectation, best[0].value, False, fitted=is_column)
+        history.record(own, explained=diagnosis is not None)
+        part = _partly_right(part, expectation, *best)
+    elif diagnosis is None and not idle:
+        wanted = np.shape(Evaluation().value(expectation.answer).point)
+        raise Unreadable(sentences.wrong_size(given.numbers.shape, wanted))
+    if diagnosis is None:
+        if idle and not part.credit:
+            return replace(part, message=sentences.nothing_to_do(idle.slips))
+        return part
+    if paid := _paid_at(diagnosis, expectation, history):
+        message = sentences.repeated([paid])
+        return replace(part, outcome="follow_through", credit=1.0, message=message)
+    return replace(
+        part,
+        outcome="partial" if part.credit else "mistake",
+        message=diagnosis.sentence + sentences.from_own(diagnosis.basis.slips),
+        mistake=diagnosis.name,
+        mistake_title=diagnosis.title,
+    )
+
+
+def _paid_at(diagnosis: Diagnosis, expectation: Expectation, history: History) -> str | None:
+    if diagnosis.name != wrong_column.NAME:
+        return history.charged_at(diagnosis.name)
+    # Any column but the right one has this name, so it must be the same column as before.
+    way = f"{diagnosis.name} {diagnosis.place} of {expectation.answer.scale}"
+    paid = history.paid_for(way)
+    history.charge(way, expectation.variable)
+    return paid
+
+
+def _match(given: Parsed, expectation: Expectation, basis: Basis) -> Match | None:
+    try:
+        found = match(given, expectation, basis.evaluation)
+    except Exception:
+        if not basis.own:
+            raise
+        return None
+    return None if found and is_trivial(found.value.point, basis, expectation.answer) else found
+
+
+def _on_own_rows(given: Parsed, expectation: Expectation, basis: Basis) -> bool:
+    """A column from a fit to other rows: the shorter of the two is found in the longer."""
+    theirs, wanted = given.numbers, basis.evaluation.value(expectation.answer).point
+    sizes = [each.value.point.n for each in basis.own if isinstance(each.value.point, Fit)]
+    if not (basis.slips and theirs.ndim == np.ndim(wanted) == 1 and theirs.size in sizes):
+        return False
+    few, many = sorted((np.sort(theirs), np.sort(wanted)), key=len)
+    nearest = np.searchsorted(many, few - 1e-4 * np.abs(few))
+    # Each entry uses up one of the others, so one value repeated does not pass.
+    nearest = np.maximum.accumulate(nearest - np.arange(len(few))) + np.arange(len(few))
+    return bool(nearest[-1] < len(many) and np.allclose(many[nearest], few, rtol=2e-4, atol=0))
+
+
+def _partly_right(part: Part, expectation: Expectation, found: Match, basis: Basis) -> Part:
+    hits, labels = np.asarray(found.hits), found.value.labels
+    if hits.size == 1:
+        return replace(part, message=sentences.WRONG)
+    wrong = [
+        " by ".join(axis[i] for axis, i in zip(labels, at, strict=True))
+        if labels
+        else "entry " + ", ".join(str(i + 1) for i in at)
+        for at in np.argwhere(~hits)[:7]
+    ]
+    message = sentences.entries(int(hits.sum()), hits.size, wrong) + sentences.from_own(basis.slips)
+    # A column comes from one formula, so entries that are right in a wrong one are luck.
+    if not expectation.partial or hits.size > LONGEST_COPIED or not hits.any():
+        return replace(part, message=message)
+    return replace(part, outcome="partial", credit=found.share, message=message)

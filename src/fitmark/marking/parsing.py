@@ -1,0 +1,237 @@
+"""Reads a student's answer as numbers, and lines it up with the entries that were asked for."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitmark.answers import Estimator, Fitted, NotFitted, Other
+from fitmark.answers.values import label
+from fitmark.calculation.evaluation import LONGEST_COPIED
+from fitmark.calculation.quantity import Quantity, Value
+from fitmark.models.names import squashed
+
+Axis = tuple[str, ...] | None
+Order = list[int | None]
+"""For each entry asked for, its place in the student's answer."""
+
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_MOST_SHOWN = 12
+_CELLS = ("tn", "fp", "fn", "tp")
+
+
+class Unreadable(Exception):
+    """The message completes "it ...", and may hold the student's text."""
+
+
+@dataclass(frozen=True)
+class Parsed:
+    numbers: np.ndarray
+    labels: tuple[Axis, ...]
+
+    @cached_property
+    def number(self) -> float | None:
+        return float(self.numbers.item()) if self.numbers.size == 1 else None
+
+    @cached_property
+    def text(self) -> str:
+        if self.number is not None:
+            return short(self.number)
+        if self.numbers.size > _MOST_SHOWN * 2:
+            return f"{self.numbers.size:,} numbers"
+        flat = self.squeezed()
+        if flat.numbers.ndim == 1 and flat.labels[0]:
+            pairs = zip(flat.labels[0], flat.numbers, strict=True)
+            return ", ".join(f"{name[:30]}: {short(x)}" for name, x in pairs)
+        return _nested(flat.numbers)
+
+    def squeezed(self) -> "Parsed":
+        axes = zip(self.labels, self.numbers.shape, strict=True)
+        return Parsed(self.numbers.squeeze(), tuple(names for names, size in axes if size != 1))
+
+
+def short(x: float, digits: int = 6) -> str:
+    text = f"{x:.2f}".rstrip("0").rstrip(".") if 1e3 <= abs(x) < 1e12 else f"{x:.{digits}g}"
+    return "0" if text == "-0" else text
+
+
+def _nested(numbers: Any) -> str:
+    return f"[{', '.join(map(_nested, numbers))}]" if np.ndim(numbers) else short(numbers)
+
+
+def describe(value: Any) -> str:
+    """Any answer as short plain text."""
+    if isinstance(value, (Fitted, Estimator, NotFitted, Other)):
+        return value.type[:60]
+    text = " ".join((repr(value) if isinstance(value, str) else str(value)).split())
+    return text if len(text) <= 80 else text[:79] + "…"
+
+
+def read(value: Any, scale: str | None = None) -> Parsed:
+    """`scale` matters for "16.9%", which is 16.9 only where a percentage was asked for."""
+    if isinstance(value, dict) and value and all(isinstance(x, dict) for x in value.values()):
+        value = pd.DataFrame({name: pd.Series(x, dtype=object) for name, x in value.items()})
+    labels: tuple[Axis, ...] = ()
+    if isinstance(value, (pd.Series, pd.DataFrame)):
+        labels = tuple(_axis(axis) for axis in value.axes)
+    elif isinstance(value, dict):
+        labels = (tuple(map(label, value)),)
+    try:
+        numbers = np.array(_numbers(value, scale), float)
+    except ValueError:
+        raise Unreadable("holds lists of different lengths") from None
+    if numbers.size == 0:
+        raise Unreadable("is empty")
+    if not np.isfinite(numbers).any():
+        raise Unreadable("is NaN or infinite. Look for a log of 0, or a missing value")
+    return Parsed(numbers, labels + (None,) * (numbers.ndim - len(labels)))
+
+
+def _axis(axis: pd.Index) -> Axis:
+    return None if isinstance(axis, pd.RangeIndex) and axis.start == 0 else tuple(map(label, axis))
+
+
+def _numbers(value: Any, scale: str | None) -> Any:
+    if isinstance(value, (pd.Series, pd.DataFrame)):
+        value = value.to_numpy()
+    if isinstance(value, np.ndarray):
+        return value if value.dtype.kind in "fiu" else _numbers(value.tolist(), scale)
+    if isinstance(value, (bool, np.bool_)):
+        raise Unreadable("holds True or False, not a number")
+    if isinstance(value, (int, float)):
+        return float(value) if abs(value) < 1e308 else np.nan
+    if isinstance(value, str):
+        return _from_text(value, scale)
+    if isinstance(value, (list, tuple, dict)):
+        items = [_numbers(x, scale) for x in (value.values() if isinstance(value, dict) else value)]
+        # A number may sit beside a one-element array.
+        alone = all(isinstance(x, float) or np.array(x, float).size == 1 for x in items)
+        return [np.array(x, float).item() for x in items] if alone else items
+    if isinstance(value, set):
+        raise Unreadable("is a set, which has no order. Use a list")
+    if isinstance(value, (Fitted, Estimator)):
+        raise Unreadable("is a fitted model, not a number")
+    if isinstance(value, NotFitted) and value.what == "method":
+        raise Unreadable("is a method that has not been called. Add the brackets")
+    if isinstance(value, Other) and value.why == "too_large":
+        raise Unreadable("is far larger than the answer could be")
+    if isinstance(value, Other) and value.why == "unknown":
+        raise Unreadable(f"is a {describe(value)}, not a number")
+    raise Unreadable("holds something other than numbers")
+
+
+def _from_text(text: str, scale: str | None) -> float:
+    tidy = text.strip().replace("−", "-")
+    per_cent = tidy.endswith("%")
+    tidy = tidy.removesuffix("%").strip()
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", tidy):
+        tidy = tidy.replace(",", "")
+    elif re.fullmatch(r"[-+]?\d+,\d+", tidy):
+        tidy = tidy.replace(",", ".")
+    found = len(tidy) < 100 and re.fullmatch(rf"({_NUMBER})(?: ?/ ?({_NUMBER}))?", tidy)
+    if not found or not float(found[2] or 1):
+        raise Unreadable("is text that does not spell a number")
+    number = float(found[1]) / float(found[2] or 1)
+    return number / 100 if per_cent and scale != "percent" else number
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    numbers: np.ndarray
+    """In the shape that was asked for, with NaN for an entry that is missing."""
+    by_label: bool = False
+
+
+def arrangements(given: Parsed, wanted: Value, answer: Quantity) -> Iterator[Arrangement]:
+    """Each fair way to set the answer against the entries of `wanted`. None if it cannot be."""
+    shape = np.shape(wanted.point)
+    if math.prod(shape) == 1 and given.number is not None:
+        yield Arrangement(given.numbers.reshape(shape))
+        return
+    if given.numbers.ndim != len(shape):
+        given = given.squeezed()
+    if len(shape) == 2 and given.numbers.shape == (math.prod(shape),):
+        names = _CELLS if answer.scale == "matrix" else None
+        for order, _ in _orders(given.labels[0], given.numbers.size, names, given.numbers.size):
+            yield Arrangement(_take(given.numbers, [order], np.nan).reshape(shape))
+    if given.numbers.ndim != len(shape) or not shape:
+        return
+    if answer.last_may_be is not None and given.numbers.shape == (shape[0] + 1,):
+        rest = np.flatnonzero(~np.isclose(given.numbers, answer.last_may_be, atol=2e-4))
+        rest = rest if len(rest) == shape[0] else np.arange(shape[0] + 1)
+        names_given = given.labels[0] and tuple(given.labels[0][i] for i in rest)
+        given = Parsed(given.numbers[rest], (names_given,))
+
+    found = list(_arranged(given, wanted, answer))
+    if len(shape) == 2 and not any(each.by_label for each in found):
+        # On its side, a table is clear if its labels or its shape show which way it lies.
+        turned = _arranged(Parsed(given.numbers.T, given.labels[::-1]), wanted, answer)
+        found = [each for each in turned if each.by_label or not found] or found
+    yield from found
+
+
+def _arranged(given: Parsed, wanted: Value, answer: Quantity) -> Iterator[Arrangement]:
+    shape = np.shape(wanted.point)
+    names = wanted.labels or (None,) * len(shape)
+    axes = zip(given.labels, given.numbers.shape, names, shape, strict=True)
+    # A cross-table leaves out a row or column in which nothing falls.
+    missing = 0 if answer.exact and len(shape) == 2 else np.nan
+    for orders in itertools.product(*(_orders(*axis) for axis in axes)):
+        numbers = _take(given.numbers, [order for order, _ in orders], missing)
+        yield Arrangement(numbers, all(by_label for _, by_label in orders))
+
+
+def _take(numbers: np.ndarray, orders: list[Order], missing: float) -> np.ndarray:
+    if all(order == list(range(size)) for order, size in zip(orders, numbers.shape, strict=True)):
+        return numbers
+    padded = np.pad(numbers, (0, 1), constant_values=missing)
+    return padded[np.ix_(*([-1 if i is None else i for i in order] for order in orders))]
+
+
+def _orders(given: Axis, size: int, wanted: Axis, count: int) -> list[tuple[Order, bool]]:
+    in_place: list[tuple[Order, bool]] = [(list(range(size)), False)] if size == count else []
+    if given is None:
+        return in_place
+    order: Order = _by_label(given, wanted) if wanted else [None] * count
+    if None not in order:
+        # Codes from 0 may happen to look like the categories' own names.
+        coded = given == tuple(map(str, range(size))) and size == count
+        return [(order, True), *(in_place if coded else [])]
+    if size == count and all(name.isdecimal() and len(name) < 10 for name in given):
+        codes = sorted(range(size), key=lambda i: int(given[i]))
+        return [(list(codes), False), *in_place]
+    if any(place is not None for place in order):
+        if size != count:
+            return [(order, True)] if size < count else []
+        spare = iter(sorted(set(range(size)) - set(order)))
+        return [([next(spare) if place is None else place for place in order], False)]
+    return in_place
+
+
+def _by_label(given: tuple[str, ...], wanted: tuple[str, ...]) -> Order:
+    order: Order = [None] * len(wanted)
+    spellings = (str, _loose, squashed) if len(given) <= LONGEST_COPIED else (str,)
+    for spelling in spellings:
+        taken = set(order)
+        places: dict[str, int | None] = {}
+        for place, name in enumerate(given):
+            if place not in taken:
+                places[spelling(name)] = None if spelling(name) in places else place
+        order = [
+            places.pop(spelling(name), None) if place is None else place
+            for name, place in zip(wanted, order, strict=True)
+        ]
+        if None not in order:
+            break
+    return order
+
+
+def _loose(name: str) -> str:
+    name = "".join(name.casefold().split())
+    return {"true": "1", "false": "0"}.get(name, name)
