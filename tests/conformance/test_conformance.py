@@ -1,24 +1,17 @@
-"""Every quantity that a key can state agrees with R to 1e-6, relative."""
+"""Further comparisons with R, on data that is not distributed. test_topics.py always runs."""
 
 import json
-import re
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from fitmark import key
-from tests.conformance import course_cases, reference_cases
+from tests.conformance import reference_cases
 from tests.conformance.evaluating import errors, too_far
 
 REPO = Path(__file__).parents[2]
 REFERENCE = REPO.parent / "shared" / "reference"
-# These compute nothing that R could check.
-NOT_QUANTITIES = {
-    "answer", "choice", "choices", "data", "either", "expect", "label", "mistake", "quantity",
-    "require",
-}  # fmt: skip
 
 
 @cache
@@ -36,29 +29,9 @@ def reference_errors(group):
     return errors(reference_cases.DEFINITIONS, cases, reference_table)
 
 
-def course_errors():
-    values = json.loads(Path(__file__).with_name("course_values.json").read_text())
-    assert values.keys() == course_cases.CASES.keys()
-    return errors(
-        course_cases.DEFINITIONS,
-        {quantity: values[name] for name, quantity in course_cases.CASES.items()},
-        lambda name: pd.read_csv(REPO / "source" / course_cases.FILES[name]),
-    )
-
-
 @pytest.mark.skipif(
     not REFERENCE.exists(), reason="../shared/reference, with R's values, is absent"
 )
 @pytest.mark.parametrize("group", reference_cases.GROUPS)
 def test_quantities_agree_with_r_on_the_reference_data(group):
     assert not too_far(reference_errors(group))
-
-
-def test_quantities_agree_with_r_on_the_course_data():
-    assert not too_far(course_errors())
-
-
-def test_every_public_quantity_has_a_case():
-    stated = [reference_cases.DEFINITIONS, course_cases.DEFINITIONS, *course_cases.CASES.values()]
-    stated += [quantity for cases in reference_cases.GROUPS.values() for quantity in cases]
-    assert set(key.__all__) - set(re.findall(r"key\.(\w+)", " ".join(stated))) == NOT_QUANTITIES
