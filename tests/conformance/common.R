@@ -25,7 +25,13 @@ tight_polr <- function(formula, data) {
 
 tight_multinom <- function(formula, data) {
   settings <- list(reltol = 0, abstol = 0, maxit = 10000, Hess = TRUE, trace = FALSE)
-  do.call(nnet::multinom, c(list(formula, data), settings))
+  fit <- function(...) do.call(nnet::multinom, c(list(formula, data, ...), settings))
+  # Its optimiser stalls near 1e-6 on unscaled predictors, so finish with a Newton step.
+  m <- fit()
+  y <- model.response(model.frame(formula, data))
+  score <- crossprod(model.matrix(formula, data), (nnet::class.ind(y) - fitted(m))[, -1])
+  settings$maxit <- 0
+  fit(Wts = c(rbind(0, cbind(0, t(coef(m)) + c(vcov(m) %*% c(score))))))
 }
 
 # One line for each case. A matrix is written by columns and fitmark's are read by rows: use t().
