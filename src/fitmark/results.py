@@ -61,6 +61,15 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Tick:
+    """One point of a marking scheme, as a marker left it for one answer."""
+
+    text: str
+    points: float
+    earned: bool
+
+
+@dataclass(frozen=True)
 class QuestionResult:
     id: str
     notebook: str
@@ -77,6 +86,10 @@ class QuestionResult:
     comment: str = ""
     """The marker's comment, in Markdown."""
     hand_marked: bool = False
+    recognised: tuple[int, ...] = ()
+    """The positions in the scheme of the points that a plot was found to meet."""
+    ticks: tuple[Tick, ...] = ()
+    """The points earned and missed, when it was marked by its scheme."""
 
 
 @dataclass(frozen=True)
@@ -96,8 +109,9 @@ class StudentResult:
 
     @property
     def waiting(self) -> tuple[QuestionResult, ...]:
-        return tuple(question for question in self.questions if question.score is None)
+        """A question that is worth nothing holds nobody up."""
+        return tuple(each for each in self.questions if each.score is None and each.max_score)
 
     @property
     def final(self) -> bool:
-        return self.score is not None and not self.waiting
+        return self.status == "graded" and not self.waiting
