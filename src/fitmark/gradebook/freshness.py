@@ -4,17 +4,23 @@ from collections.abc import Iterable, Mapping
 from importlib.machinery import PathFinder
 
 from fitmark.assignments.assignment import Assignment
-from fitmark.assignments.deadlines import read_receipt
 from fitmark.assignments.folder import Course
 from fitmark.digests import digest
+from fitmark.gradebook.attempts import Attempts
 from fitmark.gradebook.records import Record
-from fitmark.submissions import fingerprint
 
 
 def inputs_of(course: Course, assignment: Assignment, student: str) -> dict[str, str]:
-    folder = course.submitted(student, assignment.name)
-    receipt = read_receipt(folder, course.settings)
-    return assignment.inputs | {"submission": fingerprint(folder), "time": digest(receipt)}
+    options = Attempts(course, assignment.name, student).by_preference()
+    if not options:
+        return assignment.inputs | {"submission": ""}
+    first = options[0]
+    inputs = {"submission": first.attempt.fingerprint, "time": digest(first.receipt)}
+    if len(options) > 1:
+        shares = sorted(each.lateness.share for each in options)
+        costs = [(shares.index(e.lateness.share), bool(e.lateness.doubt)) for e in options]
+        inputs["attempts"] = digest([(e.attempt.key, e.too_late) for e in options], costs)
+    return assignment.inputs | inputs
 
 
 def outdated(

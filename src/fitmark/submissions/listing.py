@@ -3,8 +3,10 @@
 import hashlib
 import io
 import os
+import shutil
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -41,6 +43,23 @@ def fingerprint(folder: Path) -> str:
     except Refused as refusal:
         digest.update(str(refusal).encode())
     return digest.hexdigest()
+
+
+def copy_submission(folder: Path, copy: Path, *also: str) -> None:
+    """Copies the files that can be read, with nbgrader's receipt and any that are named."""
+    copy.mkdir(parents=True)
+    paths = [folder / name for name in (*_BOOKKEEPING, *also)]
+    with suppress(Refused):
+        paths += [path for _, path in _listing(folder)]
+    for path in paths:
+        try:
+            file = _open(path, path.name)
+        except (Refused, OSError):
+            continue
+        place = copy / path.relative_to(folder)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with file, place.open("wb") as written:
+            shutil.copyfileobj(file, written)
 
 
 def check_totals(members: list[Member]) -> None:

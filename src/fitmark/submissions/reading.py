@@ -71,7 +71,7 @@ def _read(contents: Contents, releases: Mapping[str, Release]) -> Submission:
     ours = {version.notebook.path for found in versions.values() for version in found}
     files = {path: data for path, data in contents.files.items() if path not in ours}
     marked = [candidate.notebook.path for candidate, _ in chosen.values()]
-    return Submission(notebooks, files_beside(marked, files), tuple(notes))
+    return Submission(notebooks, files_beside(marked, files), tuple(notes), has_work=any_work)
 
 
 def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:

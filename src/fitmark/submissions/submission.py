@@ -1,11 +1,15 @@
 """What reading a submission yields: plain data."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from fitmark.digests import digest
 from fitmark.results import Note
 
 CellType = Literal["code", "markdown", "raw"]
+_NEVER_READ = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".html", ".docx", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -31,3 +35,29 @@ class Submission:
     notes: tuple[Note, ...] = ()
     failure: str | None = None
     """Why nothing can be marked. `notebooks` is then empty."""
+    has_work: bool = False
+
+    def work(self, given: Collection[str] = ()) -> str:
+        """A digest of what the student wrote, which saving again or renaming does not change.
+
+        It covers the files that their code can read, other than those `given` to them.
+        """
+        own = [
+            (name, cell.released, _lines(cell.source), cell.attachments)
+            for name, cells in self.notebooks.items()
+            for cell in cells
+            if not cell.untouched and (cell.source.strip() or cell.attachments)
+        ]
+        files = {name: data for name, data in self.files.items() if name not in given}
+        scripts = [data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")]
+        code = "\n".join([*scripts, *(line for _, _, lines, _ in own for line in lines)])
+        used = {
+            name: data
+            for name, data in files.items()
+            if PurePosixPath(name).stem in code and not name.lower().endswith(_NEVER_READ)
+        }
+        return digest(own, used)
+
+
+def _lines(source: str) -> list[str]:
+    return [line.rstrip() for line in source.split("\n") if line.strip()]

@@ -1,0 +1,89 @@
+"""Which of a student's attempts is marked, and the time that it counts from."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from fitmark.assignments.deadlines import spell
+from fitmark.gradebook.attempts import Attempts, Timed
+from fitmark.results import Note
+from fitmark.submissions import Submission
+
+
+@dataclass(frozen=True)
+class Counted:
+    submission: Submission
+    """With notes on the attempts that were passed over."""
+    folder: Path
+    first: Timed
+    """When this work was first handed in."""
+
+
+def counted(
+    attempts: Attempts, read: Callable[[Path], Submission], given: Collection[str]
+) -> Counted:
+    """`given` names the files that came with the assignment."""
+    read = cache(read)
+    options = attempts.by_preference()
+    usable = (each for each in options if read(each.folder).has_work)
+    chosen = next(usable, options[0])
+    submission = read(chosen.folder)
+    if len(options) == 1 or not submission.has_work:
+        return Counted(submission, chosen.folder, chosen)
+
+    in_order = sorted(options, key=lambda each: attempts.all.index(each.attempt))
+    at, work = in_order.index(chosen), submission.work(given)
+
+    def same(each: Timed) -> bool:
+        return read(each.folder).work(given) == work
+
+    cheaper = [
+        each
+        for each in in_order[:at]
+        if _cost(each) < _cost(chosen) and _time_is_its_own(each, in_order) and same(each)
+    ]
+    first = min(cheaper, key=_cost, default=chosen)
+    notes = []
+    if first is not chosen:
+        notes.append(Note("This work was handed in more than once. Its first time counts."))
+    for each in options:
+        which = _name(attempts, each, later=in_order.index(each) > at)
+        if options.index(each) < options.index(chosen):
+            cause = read(each.folder).failure or "It holds no work."
+            notes.append(Note(f"{which} was passed over, and another was marked. {cause}", True))
+        elif each is in_order[-1] and each is not chosen and not same(each):
+            if each.lateness.doubt:
+                notes.append(Note(f"{which} was late, so the one before it was marked."))
+                notes.append(Note(each.lateness.doubt, review=True, private=True))
+            else:
+                notes.append(Note(f"{which} came too late for marks, so an earlier one counts."))
+    if chosen.attempt.source == "replaced":
+        text = "An earlier fitmark had set the marked attempt aside. Check that it is theirs."
+        notes.append(Note(text, review=True, private=True))
+    return Counted(replace(submission, notes=(*notes, *submission.notes)), chosen.folder, first)
+
+
+def _cost(timed: Timed) -> tuple[float, float]:
+    """An unknown time is dearer than none late, and is not known to be cheaper than any other."""
+    share = timed.lateness.share
+    time = timed.receipt.handed_in
+    return (2 if timed.lateness.doubt else share, time.timestamp() if time else 0)
+
+
+def _time_is_its_own(timed: Timed, in_order: list[Timed]) -> bool:
+    """Not an import that was later repeated with the time, nor one on an out-of-date worksheet."""
+    stamp, at = timed.attempt.stamp, in_order.index(timed)
+    if timed.receipt.handed_in is None:
+        later = [each.attempt.stamp for each in in_order[at + 1 :]]
+        return bool(stamp and stamp.order) and not any(
+            stamp and other and other.order == stamp.order for other in later
+        )
+    earlier = [each.attempt.stamp for each in in_order[:at] if each.receipt == timed.receipt]
+    return not any(stamp and other and other.digest != stamp.digest for other in earlier)
+
+
+def _name(attempts: Attempts, timed: Timed, later: bool) -> str:
+    if time := timed.receipt.handed_in:
+        return f"The attempt of {spell(attempts.course.settings, time)}"
+    return "A later attempt" if later else "An earlier attempt"
