@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from fitmark.errors import FitmarkError
-from fitmark.lms import tables
+from fitmark.lms import sheets
 from fitmark.lms.roster import read_roster
 from tests.lms.simulated import CLASS, LMSS, roster_rows, write_csv
 
@@ -91,6 +91,6 @@ def test_bad_rosters_name_the_cause(tmp_path, content, message):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_CELLS"])
 def test_limits(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(tables, limit, 3)
+    monkeypatch.setattr(sheets, limit, 3)
     with pytest.raises(FitmarkError, match="past the limit"):
         read_roster(write_csv(tmp_path / "r.csv", roster_rows("plain", CLASS)))

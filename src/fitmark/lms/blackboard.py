@@ -10,7 +10,7 @@ from zipfile import ZipInfo
 from fitmark.lms.archive import Archive, UnreadableEntry
 from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
-from fitmark.lms.tables import inert_csv, points, read_number
+from fitmark.lms.sheets import inert_csv, points, read_number
 from fitmark.lms.times import order_of
 
 NAME = "Blackboard"

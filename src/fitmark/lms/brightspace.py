@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 from fitmark.lms.archive import Archive
 from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
-from fitmark.lms.tables import inert_csv, points, read_number
+from fitmark.lms.sheets import inert_csv, points, read_number
 from fitmark.lms.times import order_of, read_wall_time
 
 NAME = "Brightspace"

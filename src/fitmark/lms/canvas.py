@@ -8,7 +8,7 @@ from datetime import tzinfo
 from fitmark.lms.archive import Archive
 from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
-from fitmark.lms.tables import inert_csv, points, read_number
+from fitmark.lms.sheets import inert_csv, points, read_number
 
 NAME = "Canvas"
 UPLOAD_GRADES = "Upload it in Canvas under Grades > Import."

@@ -12,8 +12,8 @@ from fitmark.lms.feedback_zip import write_feedback_zip
 from fitmark.lms.identity import with_known_ids
 from fitmark.lms.plain_csv import class_csv, status_of
 from fitmark.lms.roster import read_roster, roster_from
+from fitmark.lms.sheets import points, rows_under_header
 from fitmark.lms.systems import SYSTEMS
-from fitmark.lms.tables import points, rows_under_header
 from fitmark.results import StudentResult
 
 

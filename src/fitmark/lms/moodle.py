@@ -15,7 +15,7 @@ from fitmark.errors import FitmarkError
 from fitmark.lms.archive import Archive, safe_name
 from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
-from fitmark.lms.tables import csv_text, inert, inert_csv, points, read_number
+from fitmark.lms.sheets import csv_text, inert, inert_csv, points, read_number
 from fitmark.lms.times import read_wall_time
 
 NAME = "Moodle"

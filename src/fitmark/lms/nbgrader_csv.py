@@ -10,7 +10,7 @@ from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 from fitmark.gradebook.standing import class_results, needing_grading
 from fitmark.lms.plain_csv import for_a_spreadsheet
-from fitmark.lms.tables import inert_csv
+from fitmark.lms.sheets import inert_csv
 from fitmark.results import StudentResult
 
 _COLUMNS = [

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import tzinfo
 
-from fitmark.lms.tables import inert_csv
+from fitmark.lms.sheets import inert_csv
 from fitmark.results import StudentResult
 
 _COLUMNS = ["student", "name", "status", "score", "max_score", "late_penalty", "handed_in"]

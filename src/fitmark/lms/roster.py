@@ -6,8 +6,8 @@ from pathlib import Path
 from fitmark.errors import FitmarkError
 from fitmark.lms.common import Roster, Table
 from fitmark.lms.people import roster_of, usual_columns
+from fitmark.lms.sheets import readings
 from fitmark.lms.systems import SYSTEMS
-from fitmark.lms.tables import readings
 
 
 def read_roster(path: Path) -> Roster:
