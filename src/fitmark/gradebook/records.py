@@ -41,6 +41,12 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     variant: int | None = None
     handed_in: datetime | None = None
     flagged_late: bool = False
+    earlier_attempt: bool = False
+    """Its time is not the last attempt's, which is the one that fitmark.toml can state."""
+    release: str = ""
+    """The release that the work was marked on."""
+    saved_with: dict[str, str] = {}
+    """The student's libraries, as the notebook recorded them. The grader's are in `inputs`."""
     missing_modules: tuple[str, ...] = ()
 
 

@@ -13,11 +13,10 @@ from fitmark.assignments import deadlines
 from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.errors import FitmarkError, WrongCall
-from fitmark.gradebook import scores
+from fitmark.gradebook import attempts, scores
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.freshness import outdated
 from fitmark.gradebook.records import Record, question_key, read_records
-from fitmark.gradebook.withdrawals import read_withdrawn
 from fitmark.results import Note, Outcome, QuestionResult, StudentResult
 
 
@@ -61,13 +60,12 @@ def read_results(
     total = sql.select(api.Assignment.max_score).where(api.Assignment.name == assignment)
     max_score = float(gradebook.db.execute(total).scalar() or 0)
     with_work = set(course.students_with_work(assignment))
-    # Work that `import --assign` took from the wrong student is no longer theirs.
-    withdrawn = read_withdrawn(course, assignment) - with_work
     results = []
     for student in [only] if only else sorted(names.keys() | records.keys() | with_work):
         result = StudentResult(student, "missing", None, max_score, name=names.get(student, ""))
         record = records.get(student)
-        if student in withdrawn:
+        # Work that `import --assign` took from the wrong student is no longer theirs.
+        if student not in with_work and attempts.Attempts(course, assignment, student).withdrawn:
             record = None
         elif record is None and (student in with_work or student in notebooks):
             note = Note(f"Not graded yet. Run `fitmark grade {assignment}`.", private=True)
@@ -147,9 +145,8 @@ def _lateness(
     settings, student = course.settings, result.student
     row = notebooks[0] if notebooks else None
     if settings.of(assignment).due or not (row and row.duedate and row.timestamp):
-        return deadlines.lateness(
-            settings, assignment, student, record.handed_in, record.flagged_late
-        )
+        receipt = deadlines.Receipt(record.handed_in, record.flagged_late)
+        return attempts.lateness(course, assignment, student, receipt, record.earlier_attempt)
     # The deadline was set in nbgrader, so its own late-submission plug-in decides.
     seconds = (row.timestamp - row.duedate - (row.extension or timedelta())).total_seconds()
     if seconds <= 0 or not result.max_score:

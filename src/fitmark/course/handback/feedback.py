@@ -26,6 +26,8 @@ _CAUSES = {
     "points": "points changed",
     "data": "data changed",
     "limits": "limits changed",
+    "attempts": "another attempt counts",
+    "libraries": "libraries changed",
     "fitmark": "fitmark was upgraded",
 }
 
