@@ -132,6 +132,8 @@ def check_key(expectation: Expectation) -> None:
 
 
 def _together(parts: list[Part], weights: list[float]) -> Verdict:
+    if any(part.outcome == "manual" for part in parts):
+        return Verdict("manual", None, parts=tuple(parts))
     earned = sum(weight * (part.credit or 0) for weight, part in zip(weights, parts, strict=True))
     outcomes = {part.outcome for part in parts}
     outcome: Outcome
