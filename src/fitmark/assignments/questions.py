@@ -24,6 +24,8 @@ class Question:
     shown: range
     """The part of `cells` from the question's own heading on."""
     hidden: str
+    scheme: str = ""
+    """The marking scheme, as the author wrote it."""
 
     @property
     def index(self) -> int:
@@ -55,6 +57,7 @@ def find_questions(notebook: str, forms: Forms) -> list[Question]:
         own = range(start, index + 1)
         first = max((at for at in own if headings(cells[at])), default=start)
         title, prompt = _title_and_prompt(cells[first : index + 1])
+        scheme = split_region(forms.solved[index]["source"], forms.delimiters.scheme)[0]
         questions.append(
             Question(
                 id=meta["grade_id"],
@@ -66,6 +69,7 @@ def find_questions(notebook: str, forms: Forms) -> list[Question]:
                 cells=own,
                 shown=range(first, index + 1),
                 hidden=textwrap.dedent(hidden[index]),
+                scheme=textwrap.dedent(scheme).strip(),
             )
         )
         start = index + 1
