@@ -93,7 +93,7 @@ def test_a_small_class_is_told_what_is_left_out(size, charts):
 def test_a_large_class_stays_short():
     page = read(simulated_class(2000))
     assert "2,000 students marked" in words(page, "header")
-    assert len(page.select("a")) - len(page.select("#students a")) < 150
+    assert len(page.select("a")) - len(page.select("#students a, .more a")) < 150
 
 
 @pytest.mark.filterwarnings("error")
@@ -154,10 +154,12 @@ def test_a_question_that_strong_students_miss_is_pointed_out():
 
 
 def test_who_needs_a_look():
+    doubt = Note("Matches variant 3", review=True, private=True)
     page = read(
         [
             student([question()], "fine", notes=(Note("Renamed"),)),
-            student([question()], "AD\\kv 1", notes=(Note("Matches variant 3", private=True),)),
+            replace(student([question()], "AD\\kv 1", notes=(doubt,)), status="review"),
+            student([question()], "cleared", notes=(replace(doubt, review=False),)),
             student([question("k", "key_error", None), question("m", "manual", None)], "held"),
             StudentResult("broken", "failed", None, 1, notes=(Note("Empty file"),)),
             StudentResult("absent", "missing", None, 1),
@@ -173,6 +175,7 @@ def test_who_needs_a_look():
     ):
         assert expected in text
     assert "fine" not in text
+    assert "cleared" not in text
     addresses = [a["href"] for a in page.select("a")]
     assert "AD%5Ckv%201/hw.html" in addresses
     assert "absent/hw.html" not in addresses
@@ -192,3 +195,11 @@ def test_a_blank_submission_is_listed_and_does_not_inflate_reliability():
 def test_questions_keep_their_own_numbers():
     page = read([student([question("a", title="3. Odds"), question("b", title="4a. Risk")])])
     assert words(page, "#item-2 th") == "4a Risk"
+
+
+def test_everybody_behind_a_count_is_listed():
+    page = read(answering([ODDS] * 10))
+    assert words(page, "#mistakes summary") == "and 6 more"
+    for section in ("#reteach", "#mistakes"):
+        linked = [a.text for a in page.select(f"{section} a") if "hw.html" in a["href"]]
+        assert linked == [f"s{n:03}" for n in range(10)]

@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 
 from fitmark.reports.feedback_page import Section, anchor, feedback_page
 from fitmark.reports.inert import inert_cell
-from fitmark.results import Note, Part, StudentResult
+from fitmark.results import Note, Part, StudentResult, Tick
 
 from .samples import code, printed, question, raised, student, whole_page
 
@@ -124,3 +124,28 @@ def test_unreadable_is_neither_wrong_nor_unanswered():
     part = Part("p", "unanswered", 0, "a fitted model", "It is not a number.", "unreadable")
     page = read(student([question("p", "unanswered", 0, parts=(part,))]))
     assert words(page, "#q-p .verdict") == "Could not be read"
+
+
+def test_a_student_sees_the_points_earned_and_missed():
+    ticks = (
+        Tick("Quotes an *odds ratio*", 1, True),
+        Tick("Gives the reason", 2, False),
+        Tick("Claims a cause", -0.5, True),
+        Tick("Too long", -1, False),
+    )
+    marked = question("essay", "partial", 0.5, 3, kind="manual", hand_marked=True, ticks=ticks)
+    page = BeautifulSoup(
+        feedback_page("Logit", student([marked]), [Section(marked, "")]), "html.parser"
+    )
+    assert words(page, ".ticks li") == (
+        "Quotes an odds ratio Earned 1 Gives the reason Missed 2 Claims a cause Lost 0.5"
+    )
+
+
+def test_a_held_question_gives_its_cause():
+    held = question("p", "manual", None, message="The time ran out before this question.")
+    page = BeautifulSoup(
+        feedback_page("Logit", student([held]), [Section(held, "")]), "html.parser"
+    )
+    assert "Held for a person to check" in words(page, "nav")
+    assert "not been given 0. The time ran out before this question." in words(page, ".question")

@@ -52,12 +52,7 @@ def _attention(results: Sequence[StudentResult], items: Sequence[Item]) -> dict[
         "failed": [result for result in results if result.status == "failed"],
         "missing": [result for result in results if result.status == "missing"],
         "blank": [result for result in results if statistics.is_blank(result)],
-        "review": [
-            result
-            for result in results
-            if result.status in ("graded", "review")
-            and (result.status == "review" or any(n.review or n.private for n in result.notes))
-        ],
+        "review": [result for result in results if result.status == "review"],
         "key_errors": _waiting(items, on_key=True),
         "hand_marks": _waiting(items, on_key=False),
     }

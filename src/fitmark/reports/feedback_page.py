@@ -66,12 +66,20 @@ def _part_verdict(part: Part) -> tuple[Tone, str]:
     return _VERDICTS[part.outcome]
 
 
+def _is_held(question: QuestionResult) -> bool:
+    return question.score is None and question.kind != "manual" and question.outcome != "key_error"
+
+
 def _verdict(question: QuestionResult) -> tuple[Tone, str]:
+    if _is_held(question):
+        return "wait", "Held for a person to check"
     if question.score is None:
         return _VERDICTS["key_error" if question.outcome == "key_error" else "manual"]
     tone: Tone = "part" if question.score > 0 else "none"
     if question.score >= question.max_score - 1e-9:
         tone = "full"
+    if question.ticks and not question.hand_marked:
+        return tone, "Every point met" if tone == "full" else _VERDICTS["partial"][1]
     if question.hand_marked or _VERDICTS[question.outcome][0] == "wait":
         return tone, "Marked by hand"
     if not question.max_score:
@@ -93,6 +101,7 @@ def _question(section: Section) -> dict[str, Any]:
         "title": question.title or question.id,
         "tone": tone,
         "label": label,
+        "held": _is_held(question),
         "reason": "; ".join(named) if named and not question.hand_marked else label,
         "prompt": _without_title(section.prompt, question.title),
         "given": given_blocks(section.given),
