@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from fitmark.assignments.questions import Question
 from fitmark.assignments.source import Cell, split_region
+from fitmark.calculation.answer_key import AnswerKey
 from fitmark.course.grading.work import Work
 from fitmark.reports.inert import inert_cell
+from fitmark.reports.own_numbers import OwnNumbers, own_numbers
 from fitmark.results import Note, QuestionResult
 
 
 def autograded_notebook(
-    work: Work, results: Sequence[QuestionResult], notes: Sequence[Note]
+    work: Work, results: Sequence[QuestionResult], notes: Sequence[Note], key: AnswerKey
 ) -> dict:
     by_id = {result.id: result for result in results}
     cells = [_for_marker("notes", "Notes", "\n".join(note.text for note in notes))] if notes else []
@@ -22,7 +24,20 @@ def autograded_notebook(
         cells.append(cell)
         if question and (scheme := _scheme(work, question)):
             cells.append(_for_marker(f"scheme-{at}", "Marking scheme", scheme))
-    return work.notebook.forms.released | {"cells": cells}
+    released = work.notebook.forms.released
+    metadata = released["metadata"] | {"fitmark_numbers": _numbers(work, key)}
+    return released | {"cells": cells, "metadata": metadata}
+
+
+def _numbers(work: Work, key: AnswerKey) -> OwnNumbers:
+    """What the desk checks the numbers in a written answer against."""
+    taken = [
+        (question.id, result.answers)
+        for _, cell, result in work.ran()
+        if (question := work.notebook.graded_at(cell.released)) and question.kind == "key"
+    ]
+    for_a_person = any(question.kind == "manual" for question in work.notebook.questions)
+    return own_numbers(key, taken if for_a_person else ())
 
 
 def _cell(work: Work, at: int) -> Cell:

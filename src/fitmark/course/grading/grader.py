@@ -132,7 +132,8 @@ class Grader:
         folder = self.course.autograded(task.student, self.assignment.name)
         for work in task.works:
             results = [each for each in marks.questions if each.notebook == work.notebook.name]
-            content = msgspec.json.encode(autograded_notebook(work, results, notes))
+            key = self._keys.of(work.notebook, marks.variant)
+            content = msgspec.json.encode(autograded_notebook(work, results, notes, key))
             write_atomically(folder / f"{work.notebook.name}.ipynb", content)
         for name, content in self.assignment.side_files.items():
             if name.lower().endswith(_PICTURES):
