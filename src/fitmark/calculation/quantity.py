@@ -90,6 +90,10 @@ class Quantity:
     """When each route only hands on one of the inputs: which one."""
     model: Any = None
     """The key's model, when this stands for one."""
+    of_the_fit: bool = False
+    """The fit's own figure, such as a standard error, so right in any accepted coding."""
+    reads: tuple[str, str | None] | None = None
+    """The data's name and its `rows=`, when this stands for a table."""
     broken: Formula | None = None
     """Raises, when this stands in for an answer whose own key failed."""
     earlier: Expectation | None = None
