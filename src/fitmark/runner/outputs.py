@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from fitmark.answers.figures import FIGURE_TYPE
 from fitmark.runner import protocol
 from fitmark.runner.job import Limits
 
@@ -90,6 +91,10 @@ class CellOutputs:
             if isinstance(content, str) or _JSON_TYPE.fullmatch(mime)
         }
         bundle = {"data": data, "metadata": event.metadata}
+        if protocol.is_shallow(bundle) and FIGURE_TYPE in data:
+            # A picture matters more than its description, without which a person marks it.
+            fits = _size(bundle) <= self.display_room - self._rooms[1] // 2
+            data[FIGURE_TYPE] = data[FIGURE_TYPE] if fits else {}
         if not protocol.is_shallow(bundle) or (size := _size(bundle)) > self.display_room:
             self._cut = True
             return

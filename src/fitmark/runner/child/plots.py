@@ -1,4 +1,4 @@
-"""Inline plots, as Jupyter draws them."""
+"""Inline plots, as Jupyter draws them, each with a description of what it shows."""
 
 import os
 from contextlib import suppress
@@ -7,7 +7,12 @@ from typing import Any
 import matplotlib
 import matplotlib.pyplot as plt
 from IPython.core import pylabtools
+from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+
+from fitmark.answers.figures import FIGURE_TYPE
+from fitmark.answers.from_matplotlib import capture_figure
 
 _print_figure = pylabtools.print_figure
 
@@ -18,6 +23,8 @@ def install() -> None:
     fontManager.ttflist = [font for font in fontManager.ttflist if font.fname.startswith(bundled)]
     vars(pylabtools)["print_figure"] = _print_in_one_pass
     plt.switch_backend(os.environ["MPLBACKEND"])
+    formatters: Any = InteractiveShell.instance().display_formatter
+    formatters.mimebundle_formatter.for_type(Figure, lambda f: {FIGURE_TYPE: capture_figure(f)})
     # A backend that opens windows would fail, and any other would show the marker nothing.
     vars(matplotlib)["use"] = lambda *_, **__: None
 
