@@ -32,6 +32,8 @@ class QuestionKey:
     expectations: list[Expectation] = field(default_factory=list)
     conditions: list[tuple[Quantity, str]] = field(default_factory=list)
     """What a variant must meet, each with the words for when it does not."""
+    plot: list[list[Any]] = field(default_factory=list)
+    """For each point of a plot's scheme, what the plot must show to earn it."""
     error: str | None = None
     """Why the region did not run to its end."""
 
@@ -77,17 +79,20 @@ class AnswerKey:
             )
         return self._latest[variable].as_input
 
-    def read(self, question: str, region: str, namespace: dict[str, Any]) -> None:
+    def read(self, question: str, region: str | tuple[str, ...], namespace: dict[str, Any]) -> None:
+        """A tuple is the code under each point of a plot's scheme."""
         self.writing = self.questions[question] = QuestionKey()
         try:
-            exec(_compiled(region), namespace)
-            if not self.writing.expectations:
+            for code in (region,) if isinstance(region, str) else region:
+                self.writing.plot += [] if isinstance(region, str) else [[]]
+                exec(_compiled(code), namespace)
+            if not (self.writing.expectations or self.writing.plot):
                 raise BadKey("The hidden region ran without reaching key.expect.")
         except (Exception, SystemExit) as error:
             self.writing.error = explain(error)
             # Capture the answers all the same, and let what is built on them fail too.
             stated = self.variables(question)
-            for variable in dict.fromkeys(_EXPECT.findall(region)):
+            for variable in dict.fromkeys(_EXPECT.findall("".join(region))):
                 if variable not in stated:
                     self.add(Expectation(variable, _broken(question, self.writing.error)))
 

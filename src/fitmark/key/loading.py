@@ -11,7 +11,7 @@ from fitmark.key.current import loading
 
 
 def load_key(
-    regions: Mapping[str, str],
+    regions: Mapping[str, str | tuple[str, ...]],
     table: Callable[[str], pd.DataFrame],
     names: Mapping[str, object] = {},
 ) -> AnswerKey:

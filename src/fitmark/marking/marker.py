@@ -18,6 +18,7 @@ from fitmark.marking.follow_through import History
 from fitmark.marking.model_answers import mark_model
 from fitmark.marking.number_answers import mark_numbers
 from fitmark.marking.parsing import Unreadable, describe
+from fitmark.marking.plots.plot_marks import mark_plot
 from fitmark.marking.response import Response
 from fitmark.results import Outcome, Part, Verdict
 
@@ -47,6 +48,12 @@ class Marker:
         if question is None:
             return Verdict("key_error", None, key_error="The notebook has no key for it.")
         parts, errors = [], [question.error]
+        if question.plot and not question.error:
+            try:
+                with quietly():
+                    return mark_plot(question.plot, response.figures, self._history)
+            except Exception as error:
+                errors.append(explain(error))
         for expectation in question.expectations:
             try:
                 parts.append(self.part(expectation, response))

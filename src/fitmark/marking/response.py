@@ -22,3 +22,5 @@ class Response:
     """Captured answers: untrusted JSON. A variable that was not defined is absent."""
     cells: tuple[CodeCell, ...] = ()
     """The code cells run since the previous response, less untouched stubs."""
+    figures: tuple[Any, ...] = ()
+    """For a plot: what each picture in the question's own cells shows, as untrusted JSON."""
