@@ -74,12 +74,18 @@ def hosmer_lemeshow(
         raise BadKey(f'rule= is "quantiles" or "equal", not {rule!r}.')
     model = model_values.model_of(model)
 
-    def score(model: Fit, table: pd.DataFrame | None = None, both: bool = True) -> float:
+    # A row that lies on a boundary goes up or down with the last bit of its quantile. pandas 3
+    # rounds that up, and pandas 2 takes it as it comes, by way of a percentage.
+    shares = np.linspace(0, 1, groups + 1)
+    rounded_up = np.where(groups * shares != np.arange(groups + 1), np.nextafter(shares, 1), shares)
+
+    def score(
+        model: Fit, table: pd.DataFrame | None = None, both: bool = True, cuts: Any = rounded_up
+    ) -> float:
         p = model.predict(table)
         if rule == "quantiles":
-            group = np.unique(
-                pd.qcut(p, groups, labels=False, duplicates="drop"), return_inverse=True
-            )[1]
+            group = np.searchsorted(np.quantile(p, cuts[1:-1]), p)
+            group = np.unique(group, return_inverse=True)[1]
         else:
             group = np.empty(len(p), int)
             for number, members in enumerate(np.array_split(np.argsort(p, kind="stable"), groups)):
@@ -111,6 +117,10 @@ def hosmer_lemeshow(
             on_the_rest,
         ),
         scale="chi2",
+        also=[
+            lambda model, table=None: score(model, table, cuts=shares),
+            lambda model, table=None: score(model, table, cuts=100 * shares / 100),
+        ],
         noise=lambda value: 1e-3 * value,
         model=model,
         **(
