@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from fitmark.stamps import without_stamp
 from fitmark.submissions.issued import ISSUED_KEY, line_digest, line_digests, read_record
 from fitmark.submissions.submission import CellType
 
@@ -78,7 +79,7 @@ def read_cell(raw: Mapping[str, Any]) -> Cell:
     grade_id = tags.get("grade_id")
     grade_id = _clean(grade_id) if grade_id and isinstance(grade_id, str) else None
     kind, text = raw.get("cell_type"), raw.get("source", raw.get("input"))
-    source = _clean(_text(text))
+    source = without_stamp(_clean(_text(text)))
     cell_type: CellType = "markdown" if kind in ("markdown", "heading") else "raw"
     if kind == "code":
         cell_type = "code"
