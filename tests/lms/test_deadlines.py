@@ -18,7 +18,7 @@ from fitmark.assignments.deadlines import (
     read_receipt,
     unknown_names,
 )
-from fitmark.assignments.settings import Settings, read_settings
+from fitmark.assignments.settings import Settings, read_settings, write_due
 from fitmark.errors import FitmarkError
 from fitmark.runner.job import Limits
 
@@ -209,6 +209,21 @@ def test_names_that_match_nobody_are_listed(settings):
         ("2026-06-30 23:30:00.000000 EDT", Receipt(utc("2026-07-01 03:30"))),
         ("2026-11-01 01:30:00.000000 EST", Receipt(utc("2026-11-01 06:30"))),
         ("2026-06-30 23:30:00.000000 IST", Receipt(None, True)),
+        ("2026-06-30 20:30:00 America/Los_Angeles", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-06-30 20:30:00.000000 PDT", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-07-01 00:30:00.000000 -03", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-07-01 09:15:00.000000 +0545", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-06-30 20:30:00 -25200", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-07-01 05:30 UTC+2", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-07-01T03:30:00Z", Receipt(utc("2026-07-01 03:30"))),
+        ("Wed Jul  1 05:30:00 CEST 2026", Receipt(utc("2026-07-01 03:30"))),
+        ("Wed Jul  1 12:30:00 AM ADT 2026", Receipt(utc("2026-07-01 03:30"))),
+        ("Tue, 30 Jun 2026 22:30:00 -0500", Receipt(utc("2026-07-01 03:30"))),
+        ("June 30, 2026 at 8:30 p.m. (PT)", Receipt(utc("2026-07-01 03:30"))),
+        ("30 June 2026 11:30pm", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-06-30 23:30", Receipt(utc("2026-07-01 03:30"))),
+        ("2026-06-30 23:30:00 Mars/Olympus", Receipt(None, True)),
+        ("01/07/2026 03:30", Receipt(None, True)),
         ("yesterday\0", Receipt(None, True)),
         ("12", Receipt(None, True)),
         ("9" * 5000, Receipt(None, True)),
@@ -218,6 +233,34 @@ def test_names_that_match_nobody_are_listed(settings):
 def test_receipts(settings, tmp_path, text, expected):
     (tmp_path / "timestamp.txt").write_text(text)
     assert read_receipt(tmp_path, settings("")) == expected
+
+
+@pytest.mark.parametrize(
+    "zone", ["Asia/Kolkata", "Europe/Dublin", "Asia/Shanghai", "Asia/Manila", "America/Sao_Paulo"]
+)
+def test_whatever_the_exchange_writes_in_its_zone(settings, tmp_path, zone):
+    settings("")
+    course, draw = read_settings(tmp_path / "fitmark.toml", zone), random.Random(zone)
+    for _ in range(20):
+        moment = utc("2026-01-01") + timedelta(seconds=draw.random() * 3e7)
+        text = f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M:%S.%f %Z}"
+        (tmp_path / "timestamp.txt").write_text(text)
+        assert read_receipt(tmp_path, course) == Receipt(moment)
+
+
+def test_a_deadline_is_moved_in_place(settings, tmp_path):
+    settings("due = 2026-03-06  # Friday\ncloses = 2026-03-10")
+    path = tmp_path / "fitmark.toml"
+    before = path.read_text()
+    write_due(path, "other", utc("2026-03-09"))
+    write_due(path, "hw", utc("2026-03-07 04:59:59"))
+    with pytest.raises(FitmarkError, match=r"not changed.*`closes` is before `due`"):
+        write_due(path, "hw", utc("2026-04-01"))
+    assert path.read_text() == before
+    write_due(path, "hw", datetime(2026, 3, 9, 16))
+    assert path.read_text() == before.replace("2026-03-06", '"2026-03-09 12:00"')
+    write_due(path, "hw", None)
+    assert due(read_settings(path), "hw") is None
 
 
 def test_no_folder_gives_an_empty_receipt(tmp_path):
@@ -240,5 +283,6 @@ def test_the_shipped_examples_are_valid_and_show_the_default_limits(tmp_path):
 
 
 def test_deadlines_import_nothing_heavy():
-    code = "import sys, fitmark.course.deadlines; print({'nbgrader', 'pandas'} & {*sys.modules})"
+    code = "import sys, fitmark.assignments.deadlines\n"
+    code += "print({'nbgrader', 'pandas'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from dateutil import parser
 
-from fitmark.assignments.settings import ON_TIME, Settings, read_time
+from fitmark.assignments.settings import ON_TIME, Settings
+from fitmark.assignments.times import read_time, time_if_any
 
 TIMESTAMP_FILE = "timestamp.txt"
 IMPORT_FILE = ".fitmark-import.json"
+
+_AS_NBGRADER_STORES = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?")
 
 T = TypeVar("T")
 
@@ -160,11 +162,11 @@ def unknown_names(
                 f"fitmark.toml has [assignments.{name}], but the course has no such assignment, "
                 f"so those settings do nothing.{_suggestion(name, assignments)}"
             )
-        for table, entries in (("extensions", own.extensions), ("handed_in", own.handed_in)):
+        for table in ("extensions", "handed_in", "excused"):
             found += [
                 f'fitmark.toml names "{student}" under [assignments.{name}.{table}], but no '
                 f"student has that id, so the line does nothing.{_suggestion(student, students)}"
-                for student in entries
+                for student in getattr(own, table)
                 if student.strip().casefold() not in known
             ]
     return found
@@ -179,15 +181,13 @@ def read_receipt(folder: Path, settings: Settings | None = None) -> Receipt:
     stamp = read_import_stamp(folder)
     if not text:
         return Receipt(None, bool(stamp and stamp.late))
-    try:
-        moment = _read_timestamp(text, settings)
-        if stamp and stamp.wall_clock and settings:
-            moment = moment.replace(tzinfo=settings.zone)
-        if 2000 <= moment.year < 2200:
-            return Receipt(_utc(moment))
-    except (ValueError, ArithmeticError):
-        pass
-    return Receipt(None, flagged_late=True)
+    moment = time_if_any(text, settings.stamp_zones if settings else ())
+    if moment is None:
+        return Receipt(None, flagged_late=True)
+    typed = not moment.tzinfo and not _AS_NBGRADER_STORES.fullmatch(text)
+    if settings and (typed or (stamp and stamp.wall_clock)):
+        moment = moment.replace(tzinfo=settings.zone)
+    return Receipt(_utc(moment))
 
 
 def read_import_stamp(folder: Path) -> ImportStamp | None:
@@ -201,18 +201,6 @@ def read_import_stamp(folder: Path) -> ImportStamp | None:
 def spell(settings: Settings, moment: datetime) -> str:
     local = moment.astimezone(settings.zone)
     return f"{local:%A} {local.day} {local:%B %Y at %H:%M %Z}"
-
-
-def _read_timestamp(text: str, settings: Settings | None) -> datetime:
-    named = re.fullmatch(r"(.*\d) (?!UTC|GMT|AM|PM)([A-Za-z]{3,5})", text)
-    moment = parser.parse(named[1] if named else text, default=datetime.min)
-    if not named:
-        return moment
-    for fold in (0, 1):
-        local = moment.replace(tzinfo=settings.zone if settings else UTC, fold=fold)
-        if local.tzname() == named[2]:
-            return local
-    raise ValueError(f"{named[2]} is not a name of the course's zone")
 
 
 def _short_text(path: Path) -> str:

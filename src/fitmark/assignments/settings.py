@@ -3,20 +3,20 @@
 import re
 import tomllib
 from datetime import UTC, date, datetime, time, tzinfo
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
-from dateutil import parser
 
+from fitmark.assignments.times import ADVICE, find_zone, read_time
 from fitmark.errors import FitmarkError
+from fitmark.files import write_atomically
 from fitmark.runner.job import Limits
 
 ON_TIME = "on time"
 
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
+Weight = Annotated[float, msgspec.Meta(ge=0, le=10**6)]
 Days = Annotated[int, msgspec.Meta(ge=0, le=366)]
 
 
@@ -37,14 +37,17 @@ class AssignmentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True
     """By student: a new deadline, or a number of days."""
     handed_in: dict[str, str] = {}
     """By student: a time, or "on time", that overrules what came with the work."""
+    weight: Weight | None = None
+    droppable: bool = True
+    excused: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for when in (self.due, self.closes, *self.extensions.values()):
             if isinstance(when, str):
-                read_time(when)
+                _check_time(when)
         for when in self.handed_in.values():
             if when.casefold() != ON_TIME:
-                read_time(when, needs_clock=True)
+                _check_time(when, needs_clock=True)
         if self.due is None and self.extensions:
             raise ValueError("there are extensions but no deadline. Set `due`")
         if self.due and self.closes:
@@ -53,16 +56,23 @@ class AssignmentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True
                 raise ValueError("`closes` is before `due`. Move it to the deadline or later")
 
 
+class TotalsRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    drop_lowest: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     term: str = ""
     trust_submissions: bool = False
     time_zone: str = ""
     late: LateRule = LateRule()
+    totals: TotalsRule = TotalsRule()
     assignments: dict[str, AssignmentSettings] = {}
+    exchange_zone: str = ""
+    """nbgrader's own setting, in which its exchange stamps work."""
 
     def __post_init__(self) -> None:
         if self.time_zone:
-            _find_zone(self.time_zone)
+            _check_zone(self.time_zone)
         elif any(each.due or each.closes for each in self.assignments.values()):
             raise ValueError(
                 'deadlines need a time zone. Put a line such as time_zone = "America/New_York" '
@@ -74,62 +84,38 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def zone(self) -> tzinfo:
-        return _find_zone(self.time_zone) if self.time_zone else UTC
+        return (self.time_zone and find_zone(self.time_zone)) or UTC
+
+    @property
+    def stamp_zones(self) -> tuple[tzinfo, ...]:
+        """Those whose abbreviations a timestamp is likeliest to mean."""
+        names = filter(None, (self.exchange_zone, self.time_zone))
+        return tuple(filter(None, map(find_zone, names)))
 
 
-@cache
-def _find_zone(name: str) -> ZoneInfo:
+def _check_zone(name: str) -> None:
     # "EST" is a valid zone, but has no summer time, so half the year's deadlines would be wrong.
-    if "/" in name or name.upper() in ("UTC", "GMT"):
-        try:
-            return ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
-            for known in available_timezones():
-                if known.casefold() == name.strip().replace(" ", "_").casefold():
-                    return ZoneInfo(known)
-    raise ValueError(
-        f'time_zone "{name}" is not a region and city. '
-        'Use a name such as "America/New_York" or "Europe/London"'
-    )
-
-
-@cache
-def read_time(text: str, needs_clock: bool = False) -> datetime:
-    """A time as the instructor typed it. A bare date means 23:59. Naive unless it has an offset."""
-    advice = 'Write it as "2026-03-06 23:59"'
-    order = re.search(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-]\d\d", text)
-    if order and int(order[1]) != int(order[2]) and max(int(order[1]), int(order[2])) <= 12:
-        raise ValueError(f'"{text}" could have the day or the month first. {advice}')
-
-    def offset(name: str | None, seconds: int | None) -> int | None:
-        # dateutil reads "UTC+2" as two hours behind, and "EST" only on a machine set to it.
-        if (name and seconds is None) or re.search(r"[A-Z]{3}\s*[+-]\d+(:\d+)?$", text):
-            raise ValueError("zone by name")
-        return seconds
-
-    try:
-        # What the text leaves out comes from the default, so two defaults show what is missing.
-        one, other = (
-            parser.parse(text, default=default, tzinfos=offset)
-            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
+    if not (("/" in name or name.upper() in ("UTC", "GMT")) and find_zone(name)):
+        raise ValueError(
+            f'time_zone "{name}" is not a region and city. '
+            'Use a name such as "America/New_York" or "Europe/London"'
         )
-    except (ValueError, ArithmeticError) as error:
-        raise ValueError(f'"{text}" is not a date and time. {advice}, with no zone') from error
-    if one.date() != other.date() or not 2000 <= one.year < 2200 or str(one.year) not in text:
-        raise ValueError(f'"{text}" needs a day, a month and a four-digit year. {advice}')
-    if one.hour == other.hour:
-        return one
-    if needs_clock:
-        raise ValueError(f'"{text}" needs a time of day. {advice}')
-    return one.replace(hour=23, minute=59)
 
 
-def read_settings(path: Path) -> Settings:
-    if not path.exists():
-        return Settings()
+def _check_time(text: str, needs_clock: bool = False) -> None:
+    # People write "EST" in summer too, and mean either of two things by "UTC+2".
+    named = re.search(r"\b(?!UTC$|GMT$)[A-Z]{3,4}\s*([+-][\d:]+)?$", text)
+    if named and ":" in text[: named.start()]:
+        raise ValueError(f'"{text}" names a zone. {ADVICE}, with no zone')
+    if str(read_time(text, needs_clock).year) not in text:
+        raise ValueError(f'"{text}" needs a day, a month and a four-digit year. {ADVICE}')
+
+
+def read_settings(path: Path, exchange_zone: str = "") -> Settings:
     where = ""
     try:
-        table = _times_as_text(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+        table = _times_as_text(tomllib.loads(text)) | {"exchange_zone": exchange_zone}
         if isinstance(table.get("term"), int):
             table["term"] = str(table["term"])
         assignments = msgspec.convert(table.pop("assignments", {}), dict[str, Any])
@@ -153,10 +139,36 @@ def read_settings(path: Path) -> Settings:
         raise FitmarkError(f"Fix {path.name}{where}: {problem}.") from error
 
 
+def write_due(path: Path, assignment: str, moment: datetime | None) -> None:
+    """Moves a deadline that the file sets, and nothing else in it. A naive time is in UTC."""
+    import tomlkit
+
+    settings = read_settings(path)
+    own = settings.of(assignment)
+    if own.due is None:
+        return
+    local = moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(settings.zone)
+    due = local and f"{local:%Y-%m-%d %H:%M}"
+    if due == f"{read_time(own.due):%Y-%m-%d %H:%M}":
+        return
+    try:
+        msgspec.convert(msgspec.structs.asdict(own) | {"due": due}, AssignmentSettings)
+    except msgspec.ValidationError as error:
+        raise FitmarkError(f"The deadline was not changed, as in {path.name} {error}.") from error
+    document: Any = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    if due:
+        document["assignments"][assignment]["due"] = due
+    else:
+        del document["assignments"][assignment]["due"]
+    write_atomically(path, tomlkit.dumps(document))
+
+
 def _read_assignment(entry: Any) -> AssignmentSettings:
     for name in ("extensions", "handed_in"):
         if isinstance(entry, dict) and isinstance(entry.get(name), dict):
             entry[name] = _undotted(entry[name])
+    if isinstance(entry, dict) and isinstance(entry.get("excused"), list):
+        entry["excused"] = [*map(str, entry["excused"])]
     return msgspec.convert(entry, AssignmentSettings, strict=False)
 
 

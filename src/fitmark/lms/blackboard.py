@@ -4,14 +4,24 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, tzinfo
 from zipfile import ZipInfo
 
+from fitmark.assignments.times import time_if_any
 from fitmark.lms.archive import Archive, UnreadableEntry
-from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
+from fitmark.lms.common import (
+    Attempt,
+    Grade,
+    GradeColumn,
+    Report,
+    Roster,
+    Student,
+    Table,
+    order_of,
+    squash,
+)
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.sheets import inert_csv, points, read_number
-from fitmark.lms.times import order_of
 
 NAME = "Blackboard"
 UPLOAD_GRADES = "Upload it in the Grade Center under Work Offline > Upload."
@@ -24,11 +34,6 @@ _ENTRY = re.compile(
 _COLUMN = re.compile(r"(?P<title>.*?)\s*(?:\[(?P<about>[^\[\]]*)\])?\s*\|\d+", re.DOTALL)
 _IDENTITY = ["Last Name", "First Name", "Username"]
 _RECEIPT_BYTES = 2**20
-_HOURS_AHEAD = {
-    **{"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
-    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-    **{"AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
-}
 
 
 @dataclass
@@ -122,13 +127,8 @@ def _zone_of(receipt: _Receipt, wall: datetime, course: tzinfo) -> tzinfo | None
     hours = f"{wall.hour}|{wall.hour % 12 or 12}"
     if not re.search(rf"\b0?({hours}):{wall:%M:%S}", receipt.submitted):
         return None
-    for fold in (0, 1):
-        local = wall.replace(tzinfo=course, fold=fold)
-        if local.tzname() == name:
-            return timezone(local.utcoffset() or timedelta())
-    # China and Cuba have a CST too.
-    known = _HOURS_AHEAD | ({"CST": -6} if str(course).startswith("America/") else {})
-    return timezone(timedelta(hours=known[name])) if name in known else None
+    zoned = time_if_any(f"{wall} {name}", (course,)) if name.isupper() else None
+    return zoned.tzinfo if zoned else None
 
 
 def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:

@@ -4,11 +4,21 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
+from fitmark.assignments.times import time_if_any
 from fitmark.lms.archive import Archive
-from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
+from fitmark.lms.common import (
+    Attempt,
+    Grade,
+    GradeColumn,
+    Report,
+    Roster,
+    Student,
+    Table,
+    order_of,
+    squash,
+)
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.sheets import inert_csv, points, read_number
-from fitmark.lms.times import order_of, read_wall_time
 
 NAME = "Brightspace"
 UPLOAD_GRADES = (
@@ -57,7 +67,7 @@ def read_time(text: str) -> datetime | None:
     hour = int(parts["hour"])
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].upper() == "P")
-    day = read_wall_time(f"{parts['day']} 12:00")
+    day = time_if_any(f"{parts['day']} 12:00")
     if day is None or hour > 23 or int(parts["minute"]) > 59:
         return None
     return day.replace(hour=hour, minute=int(parts["minute"]))

@@ -150,5 +150,9 @@ class Report:
     """These need the instructor."""
 
 
+def order_of(moment: datetime) -> int:
+    return int(f"{moment:%Y%m%d%H%M%S}")
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from functools import lru_cache
 
+from fitmark.assignments.times import time_if_any
 from fitmark.errors import FitmarkError
 from fitmark.lms.archive import Archive, safe_name
 from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.sheets import csv_text, inert, inert_csv, points, read_number
-from fitmark.lms.times import read_wall_time
 
 NAME = "Moodle"
 UPLOAD_GRADES = 'Upload it in the assignment with "Upload grading worksheet".'
@@ -137,7 +137,7 @@ def complete(attempt: Attempt, student: Student, roster: Roster) -> None:
     attempt.own_key = student.participant
     attempt.reply_to = _folder(student.name or "Participant", student.participant)
     if layout.submitted is not None:
-        attempt.handed_in = read_wall_time(_row(roster, student)[layout.submitted])
+        attempt.handed_in = time_if_any(_row(roster, student)[layout.submitted])
         attempt.late = attempt.handed_in is None
 
 
