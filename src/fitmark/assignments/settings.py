@@ -37,6 +37,8 @@ class AssignmentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True
     """By student: a new deadline, or a number of days."""
     handed_in: dict[str, str] = {}
     """By student: a time, or "on time", that overrules what came with the work."""
+    files: list[str] = []
+    """Patterns of files that go out although no notebook names them."""
     weight: Weight | None = None
     droppable: bool = True
     excused: tuple[str, ...] = ()
@@ -63,6 +65,8 @@ class TotalsRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     term: str = ""
     trust_submissions: bool = False
+    shared_folders: list[str] = []
+    """Student code may read these. A relative path starts in the course folder."""
     time_zone: str = ""
     late: LateRule = LateRule()
     totals: TotalsRule = TotalsRule()
