@@ -242,3 +242,24 @@ found = str(31337 * 2) in str(places)"""
     assert "62674" not in str(result.steps[2])
     assert result.steps[3].failure is None
     assert result.steps[3].answers == {"found": False}
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "answers"),
+    [
+        ("p = 0.25\nprint(p\nq = 1", 2, {"p": 0.25}),
+        ("%matplotlib inline\np = (1 +\n  2)\n\nprint('p is, p)", 5, {"p": 3}),
+        ("p = 1\nfor x in range(3):\n    p += 1\n    q = )", 2, {"p": 1}),
+        ("print(1\np = 0.25", 1, {}),
+    ],
+)
+def test_whole_statements_above_a_syntax_error_run(runner, source, line, answers):
+    cell, taken = run(runner, source, take("p", "q")).steps
+    assert (cell.failure.exception, cell.failure.line) == ("SyntaxError", line)
+    assert taken.answers == answers
+
+
+def test_what_cells_stored_is_taken_only_when_an_answer_is_missing(runner):
+    cells = "p = 1\nq = 2\np", take("p"), "LR, _ = 3, 4\nif LR:\n    n = 5", "LR + 4", take("lr")
+    stored = [step.stored for step in run(runner, *cells).steps]
+    assert stored == [{}, {}, {"LR": 3, "n": 5}, {"_": 7}, {}]

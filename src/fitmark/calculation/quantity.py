@@ -90,6 +90,8 @@ class Quantity:
     """When each route only hands on one of the inputs: which one."""
     model: Any = None
     """The key's model, when this stands for one."""
+    for_units: float = 1
+    """The step size, when this only carries its one input from one unit to that many."""
     of_the_fit: bool = False
     """The fit's own figure, such as a standard error, so right in any accepted coding."""
     reads: tuple[str, str | None] | None = None

@@ -59,6 +59,9 @@ class StepResult(msgspec.Struct, frozen=True):
     """`fitmark.answers.capture` of each name in `take` that was defined. Untrusted."""
     value: bool | float | None = None
     """What a plain test ended on, when that is a truth value or a number."""
+    stored: dict[str, Any] = {}
+    """`capture` of each variable that the cell set, and under "_" of the value that it ended on.
+    Taken only when the next step that takes answers finds one that no such cell set. Untrusted."""
 
 
 class Run(msgspec.Struct, frozen=True):

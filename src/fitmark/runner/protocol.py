@@ -11,6 +11,7 @@ MAX_LINE_BYTES = 16 << 20
 MAX_ANSWER_BYTES = 8 << 20
 MAX_DEPTH = 40
 MAX_SENTENCE = 1000
+MAX_STORED = 40
 
 StreamName = Literal["stdout", "stderr"]
 Sentence = Annotated[str, msgspec.Meta(max_length=MAX_SENTENCE)]
@@ -80,6 +81,8 @@ class Done(msgspec.Struct, tag=True, omit_defaults=True):
     answer: msgspec.Raw = msgspec.Raw()
     """Empty when the name is not defined."""
     no_space: bool = False
+    stored: Annotated[list[Sentence], msgspec.Meta(max_length=MAX_STORED)] = []
+    """The variables that a cell set, and the name that holds the value which it ended on."""
 
 
 Output = Text | Display | Clear | Traceback | Cut

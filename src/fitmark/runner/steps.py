@@ -4,6 +4,7 @@ When a cell has to be stopped, a new child replays the cells that finished. That
 until it is needed, and leaves no half-done work whose extent would depend on timing.
 """
 
+import re
 from typing import Any
 
 import msgspec
@@ -15,6 +16,10 @@ from fitmark.runner.process import Stopped
 from fitmark.runner.session import Session, Workplace
 
 _MAX_ANSWERS_BYTES = 64 << 20
+_MAX_STORED_BYTES = 16 << 20
+_MOST_RECENT = 20
+_LAST_VALUE = re.compile(r"_\d+")
+_BLANK = (None, "", {"kind": "ellipsis"})
 # As `fitmark.answers` spells it. Leaving the answer out would say that it was never defined.
 _UNREADABLE = {"kind": "other", "type": "object", "why": "unknown"}
 _DIFFERED = "After a cell was stopped, an earlier cell was run again and behaved differently."
@@ -46,6 +51,9 @@ class _Notebook:
         self._hung_seconds = 0.0
         self._shown_bytes = 0
         self._answer_bytes = 0
+        self._stored_bytes = 0
+        self._recent: list[tuple[StepResult, list[str]]] = []
+        """The cells since answers were last taken, each with the names that it set."""
 
     def run(self, step: Step) -> StepResult:
         result = StepResult()
@@ -57,6 +65,8 @@ class _Notebook:
                 self._cells_left -= 1
             for name in step.take:
                 self._take(name, result.answers)
+            if step.take:
+                self._take_strays(step.take, result.answers)
         except _OutOfTime:
             self._seconds_left = 0
             limit = f"{self._limits.notebook_seconds:g} seconds"
@@ -68,6 +78,9 @@ class _Notebook:
         if self._session:
             self._session.close()
             self._session = None
+        # A new child numbers its cells afresh.
+        for _, names in self._recent:
+            names[:] = [name for name in names if not _LAST_VALUE.fullmatch(name)]
 
     def _allowance(self) -> float:
         cell = self._limits.cell_seconds
@@ -81,15 +94,45 @@ class _Notebook:
         outputs = CellOutputs(*room_for_output(self._limits, self._shown_bytes))
         try:
             done = session.run(step, self._allowance(), outputs)
-            failure, value = done.failure, done.value if step.test else None
+            failure, value, stored = done.failure, done.value if step.test else None, done.stored
             self._finished.append((step, failure))
         except Stopped as stopped:
-            failure, value = stopped.failure, None
+            failure, value, stored = stopped.failure, None, []
             outputs.add(protocol.Traceback("CellStopped", failure.message, [failure.message]))
             self._after_stop(session, failure)
         self._seconds_left -= session.seconds
         self._shown_bytes += outputs.size
-        return StepResult(outputs.finish(), failure, value=value)
+        result = StepResult(outputs.finish(), failure, value=value)
+        self._recent.append((result, stored))
+        return result
+
+    def _take_strays(self, wanted: tuple[str, ...], answers: dict[str, Any]) -> None:
+        """Where an answer was not stored under its name, take all that may be that answer."""
+        recent, self._recent = self._recent[-_MOST_RECENT:], []
+        stored = {name for _, names in recent for name in names}
+        variables = [name for name in wanted if name.isidentifier() and name[0] != "_"]
+        if all(name in stored and answers.get(name) not in _BLANK for name in variables):
+            return
+        for result, names in recent:
+            for name in names:
+                session = self._ready_session()
+                try:
+                    answer = session.take(name, self._allowance()).answer
+                    self._stored_bytes += len(answer)
+                    if self._stored_bytes > _MAX_STORED_BYTES:
+                        raise protocol.Garbled
+                    if len(answer):
+                        name = "_" if _LAST_VALUE.fullmatch(name) else name
+                        result.stored[name] = protocol.read_answer(answer)
+                except (Stopped, protocol.Garbled) as error:
+                    if isinstance(error, Stopped):
+                        self._after_stop(session, error.failure)
+                    # Some candidates without the rest could pass for the only ones.
+                    for each, _ in recent:
+                        each.stored.clear()
+                    return
+                finally:
+                    self._seconds_left -= session.seconds
 
     def _take(self, name: str, answers: dict[str, Any]) -> None:
         session = self._ready_session()

@@ -123,6 +123,8 @@ class Kernel:
         if sys.platform != "win32":
             signal.alarm(0)  # It would go off in some other cell.
         done = protocol.Done(request.serial)
+        if len(shell.stored) <= protocol.MAX_STORED:
+            done.stored = [name for name in shell.stored if len(name) < 100]
         stops = result.error_before_exec, result.error_in_exec, *shell.shown_errors
         error = next((stop for stop in stops if stop is not None), None)
         if error is None:

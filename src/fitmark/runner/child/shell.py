@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, cast
 
 from IPython.core.displayhook import DisplayHook
@@ -30,6 +31,8 @@ _MAYBE_MAGIC = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#]")
+_MOST_TRIES = 20
 
 
 class _Publisher(DisplayPublisher):
@@ -53,6 +56,7 @@ class _ResultHook(DisplayHook):
         data, metadata = self.compute_format_data(result)
         if not shell.testing:
             self.update_user_ns(result)
+            shell.stored[f"_{self.prompt_count}"] = None
         if data:
             event = _display(data, metadata)
             event.result_of = max(0, self.prompt_count)
@@ -74,6 +78,8 @@ class Shell(InteractiveShell):
     testing = False
     python_source = ""
     cell_name = ""
+    stored: dict[str, None]
+    """The variables that the cell set, in order."""
     shown_errors: list[BaseException]
     """Includes those that did not stop the cell: a missing import, or one inside %%capture."""
 
@@ -86,20 +92,37 @@ class Shell(InteractiveShell):
             config=config, displayhook_class=_ResultHook, display_pub_class=_Publisher
         )
         shell.channel = channel
-        shell.shown_errors = []
+        shell.shown_errors, shell.stored = [], {}
         shell.db = {}  # %cd writes to it, and the one on disk is out of reach.
         shell.set_hook("show_in_pager", _page)
         return shell
 
     def run_step(self, source: str, *, test: bool) -> ExecutionResult:
         self.testing, self.cell_name, self.shown_errors = test, "", []
+        self.stored = {}
         try:
             # Silence keeps a test from the history, and from any hook that a student has set.
-            return self.run_cell(source, store_history=True, silent=test)
+            result = self.run_cell(source, store_history=True, silent=test)
+            if isinstance(error := result.error_before_exec, SyntaxError) and not test:
+                self._run_up_to(error, source)
+            return result
         finally:
             if test:
                 self.last_execution_result = None
                 self.python_source = self._last_input_line = ""
+
+    def _run_up_to(self, error: SyntaxError, source: str) -> None:
+        """Run the whole statements above a syntax error, which may hold the answer."""
+        if self.cell_name or not isinstance(error.lineno, int):  # They have run already.
+            return
+        lines = source.split("\n")
+        starts = [at for at, line in enumerate(lines[: error.lineno]) if _STATEMENT.match(line)]
+        for at in reversed(starts[1:][-_MOST_TRIES:]):
+            with suppress(SyntaxError, ValueError):
+                ast.parse(self.transform_cell(above := "\n".join(lines[:at])))
+                self.run_cell(above, store_history=True)
+                error.lineno = at + 1
+                return
 
     def run_cell(
         self, raw_cell: str, store_history: bool = False, silent: bool = False, *_: Any, **__: Any
@@ -140,6 +163,7 @@ class Shell(InteractiveShell):
         for statement in _one_import_each(nodelist):
             shown = interactivity if statement is nodelist[-1] or interactivity == "all" else "none"
             if not await run([statement], cell_name, shown, compiler, result):
+                self.stored.update(dict.fromkeys(_variables_set(statement)))
                 continue
             # The student had this package and may never use it, so the rest of the cell runs.
             error = result and result.error_in_exec
@@ -210,6 +234,20 @@ def _one_import_each(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
                 yield single
         else:
             yield statement
+
+
+def _variables_set(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.Name(id=name) if not name.startswith("_"):
+            yield name
+        case ast.AnnAssign(target=target) | ast.AugAssign(target=target):
+            yield from _variables_set(target)
+        case ast.Assign(targets=inside) | ast.Tuple(elts=inside) | ast.List(elts=inside):
+            for each in inside:
+                yield from _variables_set(each)
+        case ast.If() | ast.For() | ast.While() | ast.With() | ast.Try():
+            for statement in (*node.body, *getattr(node, "orelse", ())):
+                yield from _variables_set(statement)
 
 
 def _only_imports(statement: ast.stmt) -> bool:
