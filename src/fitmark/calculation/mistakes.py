@@ -7,6 +7,8 @@ TITLES = {
     "rounded-too-far": "Rounded too far",
     "rounded-too-early": "Rounded too early",
     "own-coding": "Read off a fit with another coding",
+    # In a plot
+    "axes-swapped": "Axes swapped",
     # In a fit
     "all-rows": "Fitted to all the rows",
     "dispersion-not-asked": "Dispersion not asked for",

@@ -1,5 +1,6 @@
 """What an author imports to write a key. docs/quantities.md is the reference."""
 
+from fitmark.key import plot as plot
 from fitmark.key.custom import answer, either, entry, quantity
 from fitmark.key.fitted_models import (
     binomial,
