@@ -25,7 +25,7 @@ class Part:
     variable: str
     outcome: Outcome
     credit: float | None
-    """From 0 to 1, or None when the key failed."""
+    """From 0 to 1, or None when it waits for a person or a repaired key."""
     given: str = ""
     """The student's answer as short plain text. Untrusted."""
     message: str = ""
@@ -35,6 +35,8 @@ class Part:
     mistake_title: str | None = None
     number: float | None = None
     """The answer, when it was read as one number."""
+    weight: float = 1.0
+    """Its share of the question, against the weights of the other parts."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Verdict:
     parts: tuple[Part, ...] = ()
     key_error: str | None = None
     """Why the key failed. For the instructor only."""
+    recognised: tuple[int, ...] = ()
+    """For a plot, the positions of the scheme's items that it was found to meet."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ class QuestionResult:
     mistake: str | None = None
     parts: tuple[Part, ...] = ()
     message: str = ""
-    """Markdown for the student, on a question that has no parts."""
+    """Markdown for the student: a verdict with no parts, or why it waits or was overruled."""
     comment: str = ""
     """The marker's comment, in Markdown."""
     hand_marked: bool = False

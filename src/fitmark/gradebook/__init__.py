@@ -1,1 +1,1 @@
-"""nbgrader's gradebook, and fitmark's own table in it."""
+"""Marks, attempts and their history, in nbgrader's gradebook."""

@@ -14,7 +14,11 @@ from nbgrader.api import Base, Gradebook
 
 from fitmark.assignments.folder import Course
 from fitmark.errors import FitmarkError
+from fitmark.gradebook.in_step import SHOWN
+from fitmark.gradebook.ledger import LEDGER
 from fitmark.gradebook.records import RECORDS
+
+OWN_TABLES = [RECORDS, LEDGER, SHOWN]
 
 
 @contextmanager
@@ -34,13 +38,20 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
         raise FitmarkError(f"The gradebook cannot be opened: {error.orig}") from error
     try:
         with gradebook:
-            RECORDS.create(gradebook.engine, checkfirst=True)
+            if gradebook.engine.dialect.name == "sqlite":
+                sql.event.listen(gradebook.engine, "checkout", _wait_for_other_writers)
+            RECORDS.metadata.create_all(gradebook.engine, OWN_TABLES)
             yield gradebook
     except sql.exc.OperationalError as error:
         raise FitmarkError(
             f"The gradebook could not be used: {error.orig}. Put that right and run the command "
             "again; it carries on where it stopped."
         ) from error
+
+
+def _wait_for_other_writers(connection: sqlite3.Connection, *_: object) -> None:
+    """A repair for a large class can outlast SQLite's own five seconds."""
+    connection.execute("pragma busy_timeout = 60000")
 
 
 def back_up(course: Course, gradebook: Gradebook) -> Path:
@@ -69,7 +80,7 @@ def _copy_tables(engine: sql.Engine, path: Path) -> None:
     target = sql.create_engine(sql.URL.create("sqlite", database=str(path)))
     version = sql.Table("alembic_version", sql.MetaData(), sql.Column("version_num", sql.String))
     with engine.connect() as source, target.begin() as copy:
-        for table in [*Base.metadata.sorted_tables, RECORDS, version]:
+        for table in [*Base.metadata.sorted_tables, *OWN_TABLES, version]:
             table.create(copy)
             for rows in source.execute(table.select()).mappings().partitions(5000):
                 copy.execute(sql.insert(table), [dict(row) for row in rows])

@@ -10,47 +10,93 @@ from fitmark.assignments.assignment import Assignment, Notebook
 from fitmark.assignments.deadlines import due
 from fitmark.assignments.folder import Course
 from fitmark.assignments.source import nbgrader_of
+from fitmark.gradebook import scores
 from fitmark.gradebook.database import back_up
+from fitmark.gradebook.hand_marks import Overlay
+from fitmark.gradebook.in_step import Columns, changing
+from fitmark.gradebook.ledger import SOURCE, Entry, Ledger, Questions
+from fitmark.gradebook.records import question_key
+from fitmark.gradebook.rubric import asked_today, identify
+from fitmark.gradebook.student_ids import groups
 
 Wanted = dict[tuple[type, str], dict[str, Any]]
 
 
 def register(course: Course, gradebook: api.Gradebook, assignment: Assignment) -> list[str]:
-    """Returns what the instructor should hear about marks that went with removed cells."""
-    deadline = due(course.settings, assignment.name)
-    row = gradebook.update_or_create_assignment(
-        assignment.name, **({"duedate": deadline} if deadline else {})
-    )
-    wanted = {notebook.name: _wanted_cells(notebook) for notebook in assignment.notebooks}
+    """Returns what the instructor should hear about questions that were removed."""
+    name = assignment.name
+    deadline = due(course.settings, name)
+    row = gradebook.update_or_create_assignment(name, **({"duedate": deadline} if deadline else {}))
+    ledger = Ledger(gradebook, name, [])
+    asked, overlay = identify(ledger, assignment), Overlay(ledger, {}, {})
+    dropped = {each.key for each in asked if overlay.is_dropped(each.identity)}
+    wanted = {each.name: _wanted_cells(each, dropped) for each in assignment.notebooks}
     stored = {notebook.name: notebook for notebook in row.notebooks}
+    if asked == asked_today(ledger) and _is_as_wanted(stored, wanted):
+        return []
     old_names, new_names = stored.keys() - wanted.keys(), wanted.keys() - stored.keys()
     if len(old_names) == len(new_names) == 1:
-        # A renamed notebook keeps its hand marks.
         stored[new_names.pop()] = stored.pop(old_names.pop())
-
     removed = [
         cell
-        for name, notebook in stored.items()
-        for key, cell in _stored_cells(notebook).items()
-        if key not in wanted.get(name, {})
+        for notebook, entry in stored.items()
+        for key, cell in _stored_cells(entry).items()
+        if key not in wanted.get(notebook, {})
     ]
     news = []
-    marked = sorted({cell.name for cell in removed if isinstance(cell, api.BaseCell)})
-    if marked and row.submissions:
+    if row.submissions and any(isinstance(cell, api.BaseCell) for cell in removed):
         backup = back_up(course, gradebook).relative_to(course.root)
-        news.append(f"Removed {', '.join(marked)} from the gradebook. It was saved as {backup}.")
-    _remove(gradebook, removed, [stored[name] for name in stored.keys() - wanted.keys()])
-    for notebook in assignment.notebooks:
-        entry = stored.get(notebook.name) or _add_notebook(gradebook, row)
-        entry.name = notebook.name
-        entry.kernelspec = json.dumps(notebook.forms.released["metadata"].get("kernelspec", {}))
-        gradebook.db.add(entry)
-        _update_cells(gradebook, entry, wanted[notebook.name])
-    gradebook.db.commit()
+        still_asked = {each.identity for each in asked}
+        renamed = {each.key for each in asked_today(ledger) if each.identity in still_asked}
+        questions = [cell for cell in removed if isinstance(cell, api.GradeCell | api.TaskCell)]
+        if gone := [
+            c.name for c in questions if question_key(c.notebook.name, c.name) not in renamed
+        ]:
+            news.append(
+                f"Removed {', '.join(sorted(gone))} from the gradebook, which was saved as "
+                f"{backup}. Hand marks come back if their question does."
+            )
+    with changing(gradebook, name, groups(course, name)) as columns:
+        note_questions(columns.ledger, assignment)
+        _remove(gradebook, removed, [stored[each] for each in stored.keys() - wanted.keys()])
+        for notebook in assignment.notebooks:
+            entry = stored.get(notebook.name) or _add_notebook(gradebook, row)
+            entry.name = notebook.name
+            entry.kernelspec = json.dumps(notebook.forms.released["metadata"].get("kernelspec", {}))
+            gradebook.db.add(entry)
+            _update_cells(gradebook, entry, wanted[notebook.name])
+        gradebook.db.flush()
+        columns.read_rows()
     return news
 
 
-def _wanted_cells(notebook: Notebook) -> Wanted:
+def note_questions(ledger: Ledger, assignment: Assignment) -> None:
+    if (asked := identify(ledger, assignment)) != asked_today(ledger):
+        ledger.add([Entry(Questions(asked))], SOURCE)
+
+
+def show_points(columns: Columns) -> None:
+    """In nbgrader too, a question that is dropped is worth nothing."""
+    overlay = columns.overlay()
+    for asked in asked_today(columns.ledger):
+        points = 0.0 if overlay.is_dropped(asked.identity) else asked.points
+        if columns.points.get(asked.key, points) != points:
+            scores.write_points(columns.gradebook, columns.assignment, asked.key, points)
+            columns.points[asked.key] = points
+
+
+def _is_as_wanted(stored: dict[str, api.Notebook], wanted: dict[str, Wanted]) -> bool:
+    cells = {name: _stored_cells(notebook) for name, notebook in stored.items()}
+    same = {n: set(each) for n, each in cells.items()} == {n: set(w) for n, w in wanted.items()}
+    return same and all(
+        getattr(cells[name][key], column) == value
+        for name, each in wanted.items()
+        for key, values in each.items()
+        for column, value in values.items()
+    )
+
+
+def _wanted_cells(notebook: Notebook, dropped: set[str]) -> Wanted:
     wanted: Wanted = {}
     for cell in notebook.forms.tested:
         meta = nbgrader_of(cell)
@@ -59,7 +105,8 @@ def _wanted_cells(notebook: Notebook) -> Wanted:
         name, kind = meta["grade_id"], {"cell_type": cell["cell_type"]}
         for flag, table in (("grade", api.GradeCell), ("task", api.TaskCell)):
             if meta.get(flag):
-                wanted[table, name] = kind | {"max_score": float(meta["points"])}
+                points = 0 if question_key(notebook.name, name) in dropped else meta["points"]
+                wanted[table, name] = kind | {"max_score": float(points)}
         if meta.get("solution"):
             wanted[api.SolutionCell, name] = {}
         wanted[api.SourceCell, name] = kind | {

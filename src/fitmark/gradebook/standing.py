@@ -1,23 +1,27 @@
 """Each student's marks as they stand now: automatic marks, hand marks and lateness together."""
 
+import getpass
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-import sqlalchemy as sql
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 
 from fitmark.assignments import deadlines
 from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
-from fitmark.errors import FitmarkError, WrongCall
+from fitmark.errors import FitmarkError
 from fitmark.gradebook import attempts, scores
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.freshness import outdated
-from fitmark.gradebook.records import Record, question_key, read_records
-from fitmark.results import Note, Outcome, QuestionResult, StudentResult
+from fitmark.gradebook.hand_marks import Overlay
+from fitmark.gradebook.in_step import current
+from fitmark.gradebook.markbook import MarkBook
+from fitmark.gradebook.records import Record, read_records
+from fitmark.gradebook.student_ids import groups
+from fitmark.results import Note, StudentResult
 
 
 def class_results(course: Course, assignment: str) -> list[StudentResult]:
@@ -53,77 +57,57 @@ def read_results(
     records: Mapping[str, Record],
     only: str | None = None,
 ) -> list[StudentResult]:
-    names = scores.read_names(gradebook)
-    grades = scores.read_grades(gradebook, assignment, only)
-    comments = scores.read_comments(gradebook, assignment)
-    notebooks = scores.read_notebooks(gradebook, assignment)
-    total = sql.select(api.Assignment.max_score).where(api.Assignment.name == assignment)
-    max_score = float(gradebook.db.execute(total).scalar() or 0)
-    with_work = set(course.students_with_work(assignment))
+    overlay = current(gradebook, assignment, groups(course, assignment), only, records)
+    names = scores.read_names(gradebook, only)
+    notebooks = scores.read_notebooks(gradebook, assignment, [only] if only else None)
+    max_score = float(sum(scores.read_points(gradebook, assignment).values()))
+    if only:
+        with_work = {only} if course.submitted(only, assignment).is_dir() else set()
+    else:
+        with_work = set(course.students_with_work(assignment))
     results = []
     for student in [only] if only else sorted(names.keys() | records.keys() | with_work):
         result = StudentResult(student, "missing", None, max_score, name=names.get(student, ""))
-        record = records.get(student)
+        record = overlay.records.get(student)
         # Work that `import --assign` took from the wrong student is no longer theirs.
         if student not in with_work and attempts.Attempts(course, assignment, student).withdrawn:
             record = None
         elif record is None and (student in with_work or student in notebooks):
             note = Note(f"Not graded yet. Run `fitmark grade {assignment}`.", private=True)
             result = replace(result, status="failed", notes=(note,))
-        elif record and record.failed:
+        elif record and record.failed and not overlay.whole_mark(student):
             result = replace(result, status="failed", notes=record.notes)
         elif record:
-            said: dict[str, list[str]] = {}
-            for cell, row in sorted(comments[student].items()):
-                said.setdefault(record.answer_cells.get(cell, cell), []).append(row.manual_comment)
-            questions = tuple(
-                _with_hand_mark(question, grades[student][key], said.get(key, []))
-                for question in record.questions
-                if (key := question_key(question.notebook, question.id)) in grades[student]
-            )
             rows = list(notebooks[student].values())
-            result = replace(result, questions=questions, variant=record.variant)
-            result = _totalled(course, assignment, result, record, rows, student in with_work)
+            result = _totalled(course, assignment, result, overlay, rows, student in with_work)
         results.append(replace(result, handed_in=record.handed_in) if record else result)
     return results
-
-
-def _with_hand_mark(question: QuestionResult, grade: Any, comments: list[str]) -> QuestionResult:
-    if comments:
-        question = replace(question, comment="\n\n".join(comments))
-    if grade.manual_score is None and grade.needs_manual_grade:
-        waits: Outcome = "key_error" if question.outcome == "key_error" else "manual"
-        return replace(question, outcome=waits, score=None)
-    if grade.manual_score is None and not grade.extra_credit:
-        return question
-    base = (question.score or 0) if grade.manual_score is None else grade.manual_score
-    score = base + (grade.extra_credit or 0)
-    if score == question.score:
-        return replace(question, hand_marked=True)
-    outcome: Outcome = "correct" if score >= question.max_score else "partial" if score else "wrong"
-    return replace(question, outcome=outcome, score=score, hand_marked=True, message="")
 
 
 def _totalled(
     course: Course,
     assignment: str,
     result: StudentResult,
-    record: Record,
+    overlay: Overlay,
     notebooks: list[Any],
     still_there: bool,
 ) -> StudentResult:
-    earned = sum(question.score or 0 for question in result.questions)
+    record, answers = overlay.records[result.student], overlay.answers(result.student)
+    notes = overlay.notes(result.student, answers, result.max_score)
+    if record.failed and (whole := overlay.whole_mark(result.student)):
+        earned = whole[1].points
+        notes.append(Note(f"This work was marked by hand, as a whole. {whole[1].comment}".strip()))
+    else:
+        questions = tuple(answer.result for answer in answers)
+        result = replace(result, questions=questions, variant=record.variant)
+        earned = sum(question.score or 0 for question in questions)
     late = _lateness(course, assignment, result, record, notebooks, earned)
     penalty = round(min(max(earned, 0), late.share * result.max_score), 6)
-    flagged = any(notebook.flagged for notebook in notebooks)
-    notes = [note if flagged else replace(note, review=False) for note in record.notes]
-    doubts = [late.doubt] if late.doubt else []
-    if flagged and not any(note.review for note in notes):
-        doubts.append("Flagged in the formgrader.")
     if not still_there:
         notes.append(Note("The submitted folder is gone. These marks are kept.", private=True))
-    notes += [Note(doubt, review=True, private=True) for doubt in doubts]
-    broken_key = any(question.outcome == "key_error" for question in result.questions)
+    if late.doubt:
+        notes.append(Note(late.doubt, review=True, private=True))
+    broken_key = any(question.outcome == "key_error" for question in result.waiting)
     return replace(
         result,
         status="review" if broken_key or any(note.review for note in notes) else "graded",
@@ -159,9 +143,4 @@ def _lateness(
 
 def clear_review(course: Course, assignment: str, student: str) -> None:
     with open_gradebook(course) as gradebook:
-        rows = scores.read_notebooks(gradebook, assignment).get(student)
-        if not rows:
-            raise WrongCall(f'"{student}" has no graded work for {assignment}.')
-        for row in rows.values():
-            scores.update_notebook(gradebook, row.id, flagged=False)
-        gradebook.db.commit()
+        MarkBook(course, gradebook, assignment).clear_review(student, getpass.getuser())

@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from nbgrader.api import Gradebook
 
 from fitmark.assignments.assignment import Assignment, load_assignment
+from fitmark.assignments.deadlines import closes, is_open
 from fitmark.assignments.folder import Course
 from fitmark.assignments.lock import locked
+from fitmark.course.handback.seals import is_sealed
 from fitmark.course.running import Progress, no_progress
-from fitmark.digests import digest
+from fitmark.errors import FitmarkError
 from fitmark.gradebook import scores
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.freshness import outdated
 from fitmark.gradebook.records import Record, Reported, read_records, read_reported, write_reported
 from fitmark.gradebook.standing import read_results, refuse_if_outdated
-from fitmark.own_code import code_digest
 from fitmark.results import StudentResult
 
 _CAUSES = {
@@ -45,6 +47,8 @@ def refresh_feedback(
     course: Course, name: str, solutions: bool | None = None, progress: Progress = no_progress
 ) -> list[StudentResult]:
     """With `solutions` True or False every page is rebuilt; with None, those that are behind."""
+    if solutions:
+        _refuse_while_open(course, name)
     with locked(course):
         assignment = load_assignment(course, name)
         with open_gradebook(course) as gradebook:
@@ -52,6 +56,14 @@ def refresh_feedback(
             students = course.students_with_work(name)
             refuse_if_outdated(name, outdated(course, assignment, records, students))
             return settle(course, gradebook, assignment, records, progress, solutions)[0]
+
+
+def _refuse_while_open(course: Course, name: str) -> None:
+    if is_open(course.settings, name, datetime.now(UTC)):
+        advice = "Wait until it closes for everybody."
+        if closes(course.settings, name) is None:
+            advice = f'In fitmark.toml, say when it `closes`, under [assignments."{name}"].'
+        raise FitmarkError(f"{name} is still open, so its solutions cannot go out. {advice}")
 
 
 def settle(
@@ -96,13 +108,13 @@ def pages_behind(
     reported: Mapping[str, Reported],
 ) -> dict[str, tuple[StudentResult, Reported]]:
     behind = {}
+    closed = not is_open(course.settings, assignment.name, datetime.now(UTC))
     for result in results:
-        # Work whose folder is gone keeps the page that it had.
-        if result.student in records and course.submitted(result.student, assignment.name).is_dir():
+        if result.student in records and result.status != "missing":
             now = _reported(result, records[result.student])
             folder = course.feedback(result.student, assignment.name)
-            there = all((folder / f"{each.name}.html").exists() for each in assignment.notebooks)
-            if now != reported.get(result.student) or not there:
+            pages = [folder / f"{each.name}.html" for each in assignment.notebooks]
+            if now != reported.get(result.student) or not is_sealed(pages, result, closed):
                 behind[result.student] = result, now
     return behind
 
@@ -111,16 +123,17 @@ def store_penalty(gradebook: Gradebook, result: StudentResult, notebooks: dict[s
     """nbgrader keeps a penalty on each notebook."""
     left = result.penalty
     for name, row in notebooks.items():
-        share = min(left, sum(q.score or 0 for q in result.questions if q.notebook == name))
+        earned = sum(q.score or 0 for q in result.questions if q.notebook == name)
+        share = min(left, earned) if result.questions else left
         left -= share
         if (share or None) != row.late_submission_penalty:
-            scores.update_notebook(gradebook, row.id, late_submission_penalty=share or None)
+            change = {"row": row.id, "late_submission_penalty": share or None}
+            scores.update_rows(gradebook, scores.SUBMITTED, [change])
 
 
 def _reported(result: StudentResult, record: Record) -> Reported:
     marks = {question.id: question.score for question in result.questions}
-    page = digest(result, code_digest())
-    return Reported(result.score, result.penalty, marks, record.inputs, page)
+    return Reported(result.score, result.penalty, marks, record.inputs)
 
 
 def _moves(result: StudentResult, before: Reported, now: Reported) -> Iterator[Move]:

@@ -16,6 +16,7 @@ from fitmark.assignments.folder import Course
 from fitmark.assignments.questions import Question
 from fitmark.assignments.source import Cell
 from fitmark.course.exchange import copy_receipt
+from fitmark.course.handback.seals import as_the_student_sees_it, seal
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 from fitmark.reports.feedback_page import Section, feedback_page
@@ -37,16 +38,20 @@ class Pages:
         folder = self.course.feedback(result.student, self.assignment.name)
         for notebook in self.assignment.notebooks:
             write_atomically(folder / f"{notebook.name}.html", self.render(result, notebook))
-        copy_receipt(self.course.submitted(result.student, self.assignment.name), folder)
+        if (work := self.course.submitted(result.student, self.assignment.name)).is_dir():
+            copy_receipt(work, folder)
 
     def render(self, result: StudentResult, notebook: Notebook) -> str:
-        result = _as_the_student_sees_it(result)
-        if result.status == "failed":
-            return feedback_page(notebook.title, result, [])
+        sections = self._sections(result, notebook) if result.questions else []
+        page = feedback_page(notebook.title, as_the_student_sees_it(result), sections)
+        return page + seal(result, self.solutions)
+
+    def _sections(self, result: StudentResult, notebook: Notebook) -> list[Section]:
         cells = self._autograded_cells(result.student, notebook)
         by_id = {each.id: each for each in result.questions if each.notebook == notebook.name}
         sections = []
-        for question in notebook.questions:
+        # Work whose folder is gone has not been marked on questions that came later.
+        for question in (each for each in notebook.questions if each.id in by_id):
             given = [
                 out for cell in cells.get(("given", question.id), []) for out in cell["outputs"]
             ]
@@ -60,7 +65,7 @@ class Pages:
                 key = self._keys.of(notebook, result.variant)
                 section = replace(section, worked=key.worked(question.id))
             sections.append(section)
-        return feedback_page(notebook.title, result, sections)
+        return sections
 
     def _with_pictures(self, notebook: Notebook, question: Question) -> str:
         """The prompt, with its pictures inside it, since the page travels alone."""
@@ -82,6 +87,8 @@ class Pages:
         try:
             cells = msgspec.json.decode((path / f"{notebook.name}.ipynb").read_bytes())["cells"]
         except (FileNotFoundError, msgspec.DecodeError) as error:
+            if not self.course.submitted(student, self.assignment.name).is_dir():
+                return {}
             raise FitmarkError(
                 f"The autograded notebook of {student} is missing or damaged. "
                 f"Run `fitmark grade {self.assignment.name} --force` to make it again."
@@ -99,10 +106,3 @@ class Pages:
         from fitmark.assignments.keys import Keys
 
         return Keys(self.assignment, self.course.state / "cache")
-
-
-def _as_the_student_sees_it(result: StudentResult) -> StudentResult:
-    """Not even the status may betray a note that is for the instructor."""
-    notes = tuple(note for note in result.notes if not note.private)
-    quiet = result.status == "review" and not any(note.review for note in notes)
-    return replace(result, notes=notes, status="graded" if quiet else result.status)

@@ -1,0 +1,111 @@
+"""Stores a student's automatic marks, and lets their hand marks follow their answers."""
+
+from collections.abc import Iterator
+from datetime import UTC
+
+from msgspec.structs import replace
+from nbgrader.api import Gradebook
+
+from fitmark.assignments.folder import Course
+from fitmark.digests import digest
+from fitmark.gradebook import scores
+from fitmark.gradebook.database import back_up
+from fitmark.gradebook.in_step import Columns, changing
+from fitmark.gradebook.ledger import Entry, Ledger
+from fitmark.gradebook.records import Record, write_record
+from fitmark.gradebook.rubric import asked_today
+from fitmark.gradebook.student_ids import groups
+
+_BLANK = digest([], [])
+
+
+class ScoreWriter:
+    def __init__(self, course: Course, gradebook: Gradebook, assignment: str) -> None:
+        self._course, self._gradebook, self._assignment = course, gradebook, assignment
+        self._groups = groups(course, assignment)
+        self._backed_up = False
+
+    def write(self, student: str, record: Record) -> tuple[Record, list[str]]:
+        """One transaction. Returns what was stored, and news of hand marks queued again."""
+        with changing(self._gradebook, self._assignment, self._groups, [student]) as columns:
+            previous = columns.records.get(student)
+            by_nbgrader = any(row.auto_score for row in columns.grades[student].values())
+            record = _completed(record, previous, columns.ledger)
+            write_record(self._gradebook, self._assignment, student, record)
+            columns.ledger.copy(list(_following(columns.ledger, student, record, previous)))
+            if not record.failed:
+                self._write_submission(columns, student, record)
+            columns.put(student, record)
+            news = list(_news(columns, student, previous))
+            if (news or (by_nbgrader and not previous)) and not self._backed_up:
+                self._backed_up = bool(back_up(self._course, self._gradebook))
+            return record, news
+
+    def _write_submission(self, columns: Columns, student: str, record: Record) -> None:
+        if not columns.notebooks[student]:
+            scores.add_submission(self._gradebook, self._assignment, student)
+            columns.read_rows()
+        row = next(iter(columns.notebooks[student].values()))
+        time = record.handed_in and record.handed_in.astimezone(UTC).replace(tzinfo=None)
+        if time != row.timestamp:
+            change = {"row": row.assignment_id, "timestamp": time}
+            scores.update_rows(self._gradebook, scores.SUBMISSION, [change])
+
+
+def _completed(record: Record, previous: Record | None, ledger: Ledger) -> Record:
+    if not record.failed:
+        renamed = {each.key: each.identity for each in asked_today(ledger)}
+        return replace(record, identities={k: v for k, v in renamed.items() if k != v})
+    # The formgrader still shows the work that was last read, and marks there are for that.
+    kept = ("questions", "answers", "answer_cells", "attempt", "identities")
+    return (
+        replace(record, **{name: getattr(previous, name) for name in kept}) if previous else record
+    )
+
+
+def _following(
+    ledger: Ledger, student: str, record: Record, previous: Record | None
+) -> Iterator[Entry]:
+    """Copies of the entries whose answer is still there, under a new question or fingerprint."""
+    entries = [each for each in ledger.entries if each.student == student and each.question]
+    if record.failed or not entries:
+        return
+    now, before = record.by_identity(), previous.by_identity() if previous else {}
+    come = {answer: key for key, answer in now.items() if key not in before and answer != _BLANK}
+    filed = {(each.action, type(each.what), each.question, each.answer) for each in entries}
+    placed = {(each.action, each.question) for each in entries if each.answer}
+    for entry in entries:
+        question, was_current = entry.question, before.get(entry.question) == entry.answer
+        same_work = bool(record.attempt) and record.attempt in (
+            entry.attempt,
+            was_current and previous and previous.attempt,
+        )
+        if question not in now:
+            # Renamed and rewritten at once, so that only the answer shows which it is.
+            question = come.get(entry.answer, "") if was_current else ""
+        elif not entry.answer:
+            question = "" if (entry.action, question) in placed else question
+        # An edit of the instructor's can regroup a student's cells, but cannot change an answer.
+        elif not same_work or (entry.answer != _BLANK and entry.answer in now.values()):
+            continue
+        if (
+            question
+            and (place := (entry.action, type(entry.what), question, now[question])) not in filed
+        ):
+            filed.add(place)
+            yield replace(entry, question=question, answer=now[question], attempt=record.attempt)
+
+
+def _news(columns: Columns, student: str, previous: Record | None) -> Iterator[str]:
+    record = columns.records[student]
+    if not previous or previous.answers == record.answers:
+        return
+    before = previous.by_identity()
+    for answer in columns.overlay().answers(student):
+        changed = before.get(record.identity(answer.question)) != answer.fingerprint
+        if changed and answer.result.score is None and (mark := answer.earlier):
+            points = "" if mark.points is None else f" ({mark.points:g})"
+            yield (
+                f"{student} changed the answer to {answer.result.id}. "
+                f"Its hand mark{points} is queued again."
+            )
