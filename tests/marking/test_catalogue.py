@@ -18,7 +18,11 @@ from fitmark.marking.fits.explanations import SENTENCES
 from tests.marking.catalogue import ANSWERS, LINES, catalogue
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "quantities.md").read_text()
-MODELS = set(key.models.__all__)
+MODELS = {
+    n
+    for n in key.__all__
+    if getattr(getattr(key, n), "__module__", "").endswith(("_models", "published"))
+}
 NOT_NUMBERS = {
     "answer",
     "choice",
@@ -126,7 +130,7 @@ def test_ranges_are_those_of_the_single_numbers():
 
 
 def test_marking_imports_no_heavy_library():
-    code = "import sys, fitmark.marking, fitmark.key.sheet; print(*sys.modules)"
+    code = "import sys, fitmark.marking, fitmark.key.loading; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"statsmodels", "sklearn", "scipy.stats", "scipy.linalg", "IPython", "matplotlib"}
     assert not heavy & set(loaded)

@@ -36,14 +36,50 @@ def solve(spec, table=TABLE):
         (key.multinomial("y ~ age", "d", 0), "For two, use key.logit"),
         (key.poisson("age ~ score", "d"), "must hold counts"),
         (key.poisson("wins ~ age", "d", exposure="claims"), "missing or infinite"),
-        (key.poisson("wins ~ age", "d", exposure="size", offset="age"), "not both"),
+        (key.logit("y ~ act.comp", "d"), r"Write it as Q\('act.comp'\)"),
+        (key.logit("y ~ np.log(age.now)", "d"), r"Write it as Q\('age.now'\)"),
+        (key.logit("y ~ age", "d", rows="act.comp > 1"), "backticks"),
+        (key.logit("y ~ ns(age, 3)", "d"), "the splines bs and cr"),
+        (key.logit("y ~ age", "d", weights="-age"), "0 or more"),
+        (key.logit("y ~ age", "d", weights="age", frequency=True), "whole numbers"),
+        (key.logit("y ~ age", "d", cov_type="cluster", groups="scool"), 'no column "scool"'),
+        (key.truncated_poisson("claims ~ age", "d"), 'rows="claims > 0"'),
+        (key.hurdle_poisson("size ~ age", "d"), "Use a truncated model"),
+        (key.zero_inflated_poisson("claims ~ age", "d", inflation="agee"), 'mean "age"'),
+        (key.conditional_logit("y ~ band", "d", groups="band"), "constant within every group"),
         (key.binomial("wins ~ age", "d"), "successes"),
         (key.binomial("size ~ age", "d", trials="wins"), "no fewer trials"),
     ],
 )
 def test_a_model_that_does_not_suit_the_data_says_why(spec, message):
     with pytest.raises(ModelError, match=message):
-        solve(spec)
+        solve(spec, TABLE.assign(**{"act.comp": 1, "age.now": 2}))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("poisson", {"exposure": "size", "offset": "age"}, "not both"),
+        ("logit", {"wieghts": "size"}, "no option wieghts=. Did you mean weights="),
+        ("logit", {"cov_kwds": {}}, "groups="),
+        ("logit", {"colour": 1}, "They take rows="),
+        ("logit", {"link": "cauchit"}, 'one of "logit", "probit"'),
+        ("poisson", {"link": "identity"}, "no option link="),
+        ("logit", {"cov_type": "robust"}, '"HC1"'),
+        ("logit", {"cov_type": "cluster"}, "groups="),
+        ("logit", {"groups": "band"}, 'cov_type="cluster"'),
+        ("logit", {"weights": TABLE.age}, "in quotes"),
+        ("quasipoisson", {"cov_type": "HC1"}, "key.poisson"),
+    ],
+)
+def test_a_wrong_option_is_named_with_its_cure(name, options, message):
+    with pytest.raises(ModelError, match=message):
+        getattr(key, name)("y ~ age", "d", **options)
+
+
+def test_an_expression_of_all_the_rows_has_no_value_at_a_profile():
+    with pytest.raises(ModelError, match="Use center"):
+        solve(key.logit("y ~ I(age - age.mean())", "d")).fit.row({"age": 30})
 
 
 @pytest.mark.parametrize(
@@ -73,6 +109,8 @@ def test_verify_is_told_of_a_fit_that_does_not_exist(spec, words):
         "C(band, Treatment(3)) + region:age",
         "region * C(owner) + I(age > 40)",
         "C(band, Sum) + C(region, levels=['west', 'east', 'north'])",
+        "bs(age, df=4) + region",
+        "cr(age, df=3, constraints='center') * owner",
         "Q('size') + np.sqrt(income):age",
     ],
 )

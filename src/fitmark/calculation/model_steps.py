@@ -1,13 +1,11 @@
 """Steps that stand for a model."""
 
 from fitmark.calculation.quantity import Quantity
-from fitmark.models import Published
+from fitmark.models import Family
 
 
-def family(step: Quantity) -> str | None:
+def family(step: Quantity) -> Family | None:
     """Known without fitting. None if the step is not a model."""
-    if isinstance(step.model, Published):
-        return step.model.fit.family
     return getattr(step.model, "family", None)
 
 
@@ -18,7 +16,7 @@ def model_behind(*steps: Quantity) -> Quantity | None:
 
 
 def solution_of(model: Quantity) -> Quantity:
-    """The step that holds a model step's `Solved`."""
+    """The step that holds a model step's `Reference`."""
     while model.earlier:
         model = model.earlier.answer
     return model.inputs["solved"]

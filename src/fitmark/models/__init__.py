@@ -1,13 +1,23 @@
 """Models: their families, their formulas, and fitting them.
 
-solved = spec.solve(table)    # keep one per variant
-solved.fit                    # a Fit: what quantities compute from
-solved.alternatives, solved.mistaken("probit-for-logit"), solved.problems(), solved.worked()
+An author states a `Model`. On one variant's data it is a `Reference`, which holds the right `Setup`
+and the mistaken ones. A setup's `Problem` is its bare numbers, and maximising that gives a `Fit`.
 """
 
+from fitmark.models.families import FAMILIES, Family
+from fitmark.models.families.family import Statistics
 from fitmark.models.fit import Fit
-from fitmark.models.model import Model, Solved
+from fitmark.models.links import LINKS, Link
+from fitmark.models.model import Model
+from fitmark.models.problem import Problem
 from fitmark.models.published import Published
-from fitmark.models.reference import Reference, Spec, select_rows
+from fitmark.models.reference import Reference
+from fitmark.models.rows import select_rows
+from fitmark.models.setup import Setup
 
-__all__ = ["Fit", "Model", "Published", "Reference", "Solved", "Spec", "select_rows"]
+Solved = Reference  # Until marking/fits stops using it.
+
+__all__ = [
+    "FAMILIES", "LINKS", "Family", "Fit", "Link", "Model", "Problem", "Published", "Reference",
+    "Setup", "Statistics", "select_rows",
+]  # fmt: skip

@@ -11,7 +11,7 @@ import pandas as pd
 from fitmark.answers.values import label
 from fitmark.errors import ModelError, Unavailable
 from fitmark.models.names import INTERCEPT, friendly, listed, plain, squashed
-from fitmark.models.rows import Rows, variables_in
+from fitmark.models.rows import Rows, code_for, variables_in
 
 _TRUTH = {"1": "True", "0": "False", "True": "1", "False": "0"}
 
@@ -25,6 +25,8 @@ class Factor:
     suffix: str = ""
     open_ended: bool = False
     """Levels not in `coding` count as 0. A published table does not list its reference level."""
+    basis: int | None = None
+    """Which of a spline's columns it is."""
 
     @classmethod
     def dummy(cls, code: str, level: str, levels: Sequence[str]) -> "Factor":
@@ -40,7 +42,7 @@ class Factor:
 
     def values(self, rows: Rows) -> np.ndarray:
         if not self.coding:
-            return rows.numbers(self.code)
+            return rows.numbers(self.code, self.basis)
         codes, levels = rows.levels(self.code)
         return np.array([self.value_of(level) for level in levels])[codes]
 
@@ -84,6 +86,8 @@ class Design:
     rows: Rows | None = None
     """The fitted rows. A published model has none."""
     offset: Column | None = None
+    weight: str | None = None
+    """The expression that weights the rows' means."""
 
     @cached_property
     def terms(self) -> tuple[str, ...]:
@@ -127,6 +131,9 @@ class Design:
             ]
         )
 
+    def _weights(self) -> np.ndarray | None:
+        return self.rows.numbers(self.weight) if self.rows and self.weight else None
+
     def _check_names(self, at: Mapping[str, Any]) -> None:
         columns = [*self.columns, *([self.offset] if self.offset else [])]
         known = [name for c in columns for f in c.factors for name in variables_in(f.code)]
@@ -141,16 +148,19 @@ class Design:
 
     def _factor_at(self, factor: Factor, at: Mapping[str, Any], means: bool) -> float:
         for name, value in at.items():
-            if plain(name) == plain(factor.code):
+            if plain(name) == plain(factor.code) and factor.basis is None:
                 return factor.value_of(label(value)) if factor.coding else _number(name, value)
         variables = variables_in(factor.code)
         profile = {name: at[name] for name in variables if name in at}
         if absent := [name for name in variables if name not in at]:
             if not means or self.rows is None:
                 raise Unavailable(f"at= needs a value for {listed(absent)}.")
-            if factor.coding:
-                return float(factor.values(self.rows).mean())
-            profile |= {name: self.rows.column(name).mean() for name in absent}
+            if factor.coding or any(self.rows.is_categorical(code_for(name)) for name in absent):
+                return float(np.average(factor.values(self.rows), weights=self._weights()))
+            for name in absent:
+                profile[name] = np.average(self.rows.column(name), weights=self._weights())
+        if self.rows is not None:
+            self.rows.check_row_by_row(factor.code)
         row = Rows({name: np.array([value]) for name, value in profile.items()}, self.rows)
         return float(factor.values(row)[0])
 

@@ -1,37 +1,24 @@
 """A fitted model as a value: all that a quantity may compute from."""
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtr, softmax
 
 from fitmark.answers.values import label
 from fitmark.errors import Unavailable
 from fitmark.models.design import Design
+from fitmark.models.families import FAMILIES, Family
+from fitmark.models.families.family import Statistics
+from fitmark.models.links import LINKS, Link
 from fitmark.models.names import listed
 from fitmark.models.outcome import Outcome
 
-Family = Literal["linear", "binomial", "poisson", "negative_binomial", "ordinal", "multinomial"]
-
-INVERSE_LINKS: dict[str, Callable[[Any], Any]] = {
-    "identity": lambda eta: eta,
-    "logit": expit,
-    "probit": ndtr,
-    "log": np.exp,
-    "cloglog": lambda eta: -np.expm1(-np.exp(eta)),
-}
-
-
-def means(family: str, link: str, eta: np.ndarray, cutpoints: np.ndarray) -> np.ndarray:
-    """From rows by equations. Categories get a column each, a multinomial's baseline first."""
-    if family == "multinomial":
-        return softmax(np.column_stack([np.zeros(len(eta)), eta]), axis=1)
-    if family == "ordinal":
-        return np.diff(INVERSE_LINKS[link](cutpoints - eta), prepend=0, append=1)
-    return INVERSE_LINKS[link](eta[:, 0])
+INVERSE_LINKS = LINKS  # Until marking/fits stops using it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +32,7 @@ class Fit:
 
     family: Family
     """A logit is "binomial". So is a quasibinomial, with its own `scale`."""
-    link: str
+    link: Link
     design: Design
     coefficients: np.ndarray
     """Equations by terms. Only a multinomial has more than one equation."""
@@ -70,8 +57,24 @@ class Fit:
     null_deviance: float | None = None
     pearson_chi2: float | None = None
     response: Outcome | None = None
+    zero: Fit | None = None
+    """The 0/1 model of an excess zero, or in a hurdle model of a count above zero."""
+    groups: str | None = None
+    """The expression for a conditional logit's strata, or for clusters."""
+    log_alpha_covariance: np.ndarray | None = None
+    """With each of `parameters`, and last with itself, where alpha was estimated."""
+    converged: bool = True
 
-    def need(self, name: str) -> float:
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "family", FAMILIES[self.family])
+        object.__setattr__(self, "link", LINKS[self.link])
+
+    @property
+    def statistics(self) -> Statistics:
+        figures = (self.log_likelihood, self.null_log_likelihood, self.deviance, self.null_deviance)
+        return Statistics(*(np.nan if x is None else x for x in (*figures, self.pearson_chi2)))
+
+    def need(self, name: str) -> Any:
         """A field that may be None, such as "log_likelihood", "n" or "alpha"."""
         value = getattr(self, name)
         if value is None:
@@ -83,6 +86,18 @@ class Fit:
         return self.design.terms
 
     @property
+    def all_terms(self) -> tuple[str, ...]:
+        """With those of the part for zeros, named as statsmodels does: "inflate_x" or "zm_x"."""
+        others = self.zero.terms if self.zero else ()
+        return (*self.terms, *(self.family.zero_prefix + term for term in others))
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The columns of the data that its terms use."""
+        others = self.zero.variables if self.zero else ()
+        return tuple(dict.fromkeys((*self.design.variables, *others)))
+
+    @property
     def equations(self) -> tuple[str, ...]:
         """The category of each row of a multinomial's `coefficients`."""
         return tuple(c for c in self.categories if c != self.baseline) if self.baseline else ()
@@ -90,18 +105,31 @@ class Fit:
     @property
     def df_model(self) -> int:
         """The coefficients that the null model lacks, over all equations."""
-        return len(self.coefficients) * sum(bool(c.factors) for c in self.design.columns)
+        slopes = len(self.coefficients) * sum(bool(c.factors) for c in self.design.columns)
+        return slopes + (self.zero.df_model if self.zero else 0)
 
     @property
     def parameters(self) -> np.ndarray:
-        """The coefficients, equation by equation, then the cutpoints."""
-        return np.concatenate([self.coefficients.ravel(), self.cutpoints])
+        """The coefficients, equation by equation, then the cutpoints or the part for zeros."""
+        rest = self.zero.parameters if self.zero else self.cutpoints
+        return np.concatenate([self.coefficients.ravel(), rest])
 
-    def with_parameters(self, parameters: np.ndarray) -> "Fit":
+    def with_parameters(self, parameters: np.ndarray) -> Fit:
         """A copy that predicts from other `parameters`. Its statistics stay as they are."""
         size = self.coefficients.size
         coefficients = np.reshape(parameters[:size], self.coefficients.shape)
-        return replace(self, coefficients=coefficients, cutpoints=np.asarray(parameters[size:]))
+        rest = np.asarray(parameters[size:])
+        if self.zero:
+            return replace(self, coefficients=coefficients, zero=self.zero.with_parameters(rest))
+        return replace(self, coefficients=coefficients, cutpoints=rest)
+
+    def part(self, term: str) -> tuple[Fit, str]:
+        """The part of the model that holds a term, and the term's name there."""
+        if self.zero and term not in self.terms:
+            for prefix in (self.family.zero_prefix, "zero_"):
+                if term.startswith(prefix):
+                    return self.zero, term.removeprefix(prefix)
+        return self, term
 
     def category(self, category: object) -> int:
         """Its position in `categories`."""
@@ -113,8 +141,9 @@ class Fit:
 
     def position(self, term: str, category: object = None) -> int:
         """Where a coefficient stands in `parameters` and `covariance`."""
-        column = self.design.position(term)
-        if category is None and self.family != "multinomial":
+        part, name = self.part(term)
+        column = part.design.position(name) + (part is not self) * self.coefficients.size
+        if category is None and not self.family.has_equations:
             return column
         if label(category) not in self.equations:
             raise Unavailable(f"Name one of the model's equations: {listed(self.equations)}.")
@@ -125,7 +154,7 @@ class Fit:
         if self.baseline is not None and label(category) == self.baseline:
             self.design.position(term)
             return 0.0
-        return float(self.coefficients.flat[self.position(term, category)])
+        return float(self.parameters[self.position(term, category)])
 
     def standard_error(self, term: str, category: object = None) -> float:
         weights = np.zeros(len(self.parameters))
@@ -160,11 +189,8 @@ class Fit:
         """
         eta = np.asarray(eta, float)
         rows = eta.reshape(-1, len(self.coefficients))
-        shape = eta.shape[:-1] if self.family == "multinomial" else eta.shape
-        values = means(self.family, self.link, rows, self.cutpoints)
-        if self.baseline is not None:
-            order = (self.baseline, *self.equations)
-            values = values[:, [order.index(category) for category in self.categories]]
+        shape = eta.shape[:-1] if self.family.has_equations else eta.shape
+        values = self.family.mean(self, rows)
         return values.reshape(*shape, *values.shape[1:]) if shape or self.categories else values[0]
 
     @property
@@ -183,21 +209,32 @@ class Fit:
         # Term by term: a matrix product can split tied rows in the last bit, and move an AUC.
         for column, slopes in zip(self.design.columns, self.coefficients.T, strict=True):
             eta += column.values(rows)[:, None] * slopes
-        return eta if self.family == "multinomial" else eta[:, 0]
+        return eta if self.family.has_equations else eta[:, 0]
 
     def predict(self, table: pd.DataFrame | None = None) -> np.ndarray:
         """Probabilities or expected values: one per row, or per row and category."""
-        return self.mean(self.eta(table))
+        zero = self.zero.predict(table) if self.zero else None
+        return self.family.expected(self, self.mean(self.eta(table)), zero)
+
+    def outcome_variance(self, table: pd.DataFrame | None = None) -> np.ndarray:
+        """Of each row's outcome, for one trial and a dispersion of 1."""
+        zero = self.zero.predict(table) if self.zero else None
+        return self.family.variance(self.mean(self.eta(table)), self.alpha, zero)
+
+    def count_probability(self, count: Any, table: pd.DataFrame | None = None) -> np.ndarray:
+        """Each row's chance of that count."""
+        zero = self.zero.predict(table) if self.zero else None
+        return self.family.probability(count, self.mean(self.eta(table)), self.alpha, zero)
 
     def outcome(self, table: pd.DataFrame | None = None) -> np.ndarray:
         """Numbers, proportions for x out of n, or positions in `categories`."""
         return self._response().values(self.design.on(table), self.categories)
 
     def trials(self, table: pd.DataFrame | None = None) -> np.ndarray:
-        """The n of x out of n; otherwise ones."""
+        """How much each row counts: the n of x out of n, its weight, or 1."""
         return self._response().weights(self.design.on(table))
 
-    def rebased(self, baseline: object) -> "Fit":
+    def rebased(self, baseline: object) -> Fit:
         """The same multinomial model against another baseline."""
         new = replace(self, baseline=self.categories[self.category(baseline)])
         contrasts = np.array(
@@ -207,7 +244,7 @@ class Fit:
         covariance = None if self.covariance is None else change @ self.covariance @ change.T
         return replace(new, coefficients=contrasts @ self.coefficients, covariance=covariance)
 
-    def with_equations_swapped(self, first: int, second: int) -> "Fit":
+    def with_equations_swapped(self, first: int, second: int) -> Fit:
         order = np.arange(len(self.coefficients))
         order[[first, second]] = second, first
         moved = np.arange(self.coefficients.size).reshape(self.coefficients.shape)[order].ravel()

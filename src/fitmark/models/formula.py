@@ -32,16 +32,34 @@ def parse(formula: str) -> tuple[tuple[str, ...], Terms]:
     return outcomes, tuple(tuple(f.code for f in t.factors) for t in description.rhs_termlist)
 
 
-def columns_of(terms: Terms, rows: Rows, reference: Mapping[str, Any]) -> tuple[Column, ...]:
+def _factors_in(terms: Terms, rows: Rows) -> dict[str, str]:
     codes = dict.fromkeys(code for term in terms for code in term)
-    factors = {friendly(code): code for code in codes if rows.is_categorical(code)}
-    if unknown := reference.keys() - factors.keys():
+    return {friendly(code): code for code in codes if rows.is_categorical(code)}
+
+
+def check_reference(terms: Terms, rows: Rows, reference: Mapping[str, Any]) -> None:
+    if unknown := reference.keys() - _factors_in(terms, rows).keys():
         raise ModelError(
             f"reference= names {listed(sorted(unknown))}, which is not a factor in the formula. "
             "Wrap a numeric column in C() to make it one."
         )
+
+
+def columns_of(terms: Terms, rows: Rows, reference: Mapping[str, Any]) -> tuple[Column, ...]:
+    factors = _factors_in(terms, rows)
     codings = [(code, *_coding(code, rows, reference.get(name))) for name, code in factors.items()]
-    return _columns(terms, tuple(codings))
+    columns = []
+    for column in _columns(terms, tuple(codings)):
+        choices = [_basis(factor, rows) for factor in column.factors]
+        columns += map(Column, itertools.product(*choices))
+    return tuple(columns)
+
+
+def _basis(factor: Factor, rows: Rows) -> list[Factor]:
+    """A spline is several columns."""
+    if factor.coding or np.ndim(value := rows.value(factor.code)) < 2:
+        return [factor]
+    return [Factor(factor.code, suffix=str(i), basis=i) for i in range(np.shape(value)[1])]
 
 
 def _coding(code: str, rows: Rows, reference: Any) -> tuple[tuple[str, ...], Any]:

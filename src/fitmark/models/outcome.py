@@ -1,4 +1,4 @@
-"""The left-hand side of a formula, and the checks that it suits the family."""
+"""The left-hand side of a formula, and how much each row counts."""
 
 from dataclasses import dataclass
 
@@ -14,17 +14,20 @@ class Outcome:
     code: str
     trials: str | None = None
     """The expression for the n of x out of n."""
+    weight: str | None = None
+    """The expression for `weights=`. A model has this or trials, never both."""
 
     @property
     def name(self) -> str:
         return friendly(self.code)
 
     def weights(self, rows: Rows) -> np.ndarray:
-        return rows.numbers(self.trials) if self.trials else np.ones(rows.count)
+        code = self.trials or self.weight
+        return rows.numbers(code) if code else np.ones(rows.count)
 
     def values(self, rows: Rows, categories: tuple[str, ...]) -> np.ndarray:
         if not categories:
-            return rows.numbers(self.code) / self.weights(rows)
+            return rows.numbers(self.code) / (self.weights(rows) if self.trials else 1)
         codes, levels = rows.levels(self.code)
         if unlisted := [level for level in levels if level not in categories]:
             raise ModelError(
@@ -32,23 +35,3 @@ class Outcome:
                 "List every category, spelt as in the data."
             )
         return np.array([categories.index(level) for level in levels])[codes]
-
-    def check(self, family: str, rows: Rows) -> None:
-        if family == "binomial" and not self.trials:
-            levels = rows.levels(self.code)[1]
-            if rows.is_categorical(self.code) or not set(levels) <= {"0", "1", "False", "True"}:
-                raise ModelError(
-                    f'A logit needs an outcome of 0 and 1, and "{self.name}" holds '
-                    f"{listed(levels[:5])}{' and more' * (len(levels) > 5)}. Say which is the "
-                    f'event, as in "I({self.code} == \'yes\') ~ x" or "I({self.code} >= 7) ~ x".'
-                )
-        y = rows.numbers(self.code)
-        if family != "linear" and ((y < 0) | (y != np.round(y))).any():
-            raise ModelError(f'"{self.name}" must hold counts: whole numbers from 0.')
-        if self.trials and ((self.weights(rows) < np.maximum(y, 1)).any()):
-            raise ModelError(
-                f'Every row needs at least one trial, and no fewer trials than "{self.name}". '
-                "Correct the data, or leave those rows out with rows=."
-            )
-        if not self.trials and np.ptp(y) == 0:
-            raise ModelError(f'"{self.name}" is the same in every row, so there is nothing to fit.')

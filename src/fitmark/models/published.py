@@ -1,75 +1,115 @@
-"""Models given by printed coefficients, for "read this table" questions.
+"""A model given by printed coefficients, for "read this table" questions.
 
-Terms are named "Intercept", "fico", "log(pupils)", "ses[middle]" or "ses[middle]:write".
-`errors` gives standard errors in the same layout as the coefficients, for any of the terms.
+Each constructor takes `errors`, laid out as the coefficients are, and any of `PRINTED`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fitmark.answers.values import label
 from fitmark.errors import ModelError
+from fitmark.models import families
 from fitmark.models.design import Column, Design, Factor
-from fitmark.models.equations import equations
-from fitmark.models.fit import Family, Fit
-from fitmark.models.model import Model, Solved
-from fitmark.models.names import INTERCEPT, plain, split_level, split_outside_brackets
+from fitmark.models.families import Family
+from fitmark.models.fit import Fit
+from fitmark.models.links import IDENTITY, LOG, LOGIT, PROBIT, Link, link_named
+from fitmark.models.model import Model
+from fitmark.models.names import INTERCEPT, listed, plain, split_level, split_outside_brackets
 from fitmark.models.rows import code_for
 
 Terms = Mapping[str, float]
+PRINTED = (
+    "n", "parameter_count", "log_likelihood", "null_log_likelihood", "deviance", "null_deviance",
+    "pearson_chi2", "covariances",
+)  # fmt: skip
 
 
-class Printed(TypedDict, total=False):
-    """Other figures in the output."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Published(Model):
+    """It has no data, so it is its own solution."""
 
-    n: int
-    parameter_count: int
-    log_likelihood: float
-    null_log_likelihood: float
-    deviance: float
-    null_deviance: float
-    pearson_chi2: float
-
-
-@dataclass(frozen=True, eq=False)
-class Published(Model, Solved):
     fit: Fit
+    alternatives: tuple[Fit, ...] = ()
 
-    def solve(self, table: Callable[[str], pd.DataFrame]) -> Solved:
+    @property
+    def conventions(self) -> list[dict[str, Any]]:
+        return [{}]
+
+    def solve(self, table: Callable[[str], pd.DataFrame]) -> Any:
         return self
 
+    def problems(self) -> list[str]:
+        return []
+
     def worked(self) -> list[str]:
-        return equations(self.fit)
+        return self.family.equations(self.fit)
 
 
-def published_linear(
-    coefficients: Terms, errors: Terms | None = None, **printed: Unpack[Printed]
-) -> Published:
-    return _publish(_fit("linear", "identity", [coefficients]), {None: errors or {}}, printed)
+def published_linear(coefficients: Terms, errors: Terms | None = None, **printed: Any) -> Published:
+    """A printed linear model.
+
+    key.published_linear({"Intercept": 0.9, "fico": -0.001})
+    """
+    fit = _fit(families.LINEAR, IDENTITY, [coefficients])
+    return _publish(fit, {None: errors or {}}, printed)
 
 
 def published_logit(
-    coefficients: Terms, errors: Terms | None = None, **printed: Unpack[Printed]
+    coefficients: Terms, errors: Terms | None = None, *, link: str = LOGIT, **printed: Any
 ) -> Published:
-    return _publish(_fit("binomial", "logit", [coefficients]), {None: errors or {}}, printed)
+    """A printed logit, or with `link` another binary model.
+
+    key.published_logit({"Intercept": 6.72, "fico": -0.0119}, {"fico": 0.0008}, n=9578)
+    """
+    fit = _fit(families.BINOMIAL, link_named(link, families.BINOMIAL.links), [coefficients])
+    return _publish(fit, {None: errors or {}}, printed)
+
+
+def published_probit(coefficients: Terms, errors: Terms | None = None, **printed: Any) -> Published:
+    """A printed probit.
+
+    key.published_probit({"Intercept": 3.6, "fico": -0.0065})
+    """
+    return published_logit(coefficients, errors, link=PROBIT, **printed)
+
+
+def _counts(family: Family, coefficients: Terms, exposure: str | None) -> Fit:
+    fit = _fit(family, LOG, [coefficients])
+    offset = Column((Factor(f"np.log({code_for(exposure)})"),)) if exposure else None
+    return replace(fit, design=replace(fit.design, offset=offset))
 
 
 def published_poisson(
+    coefficients: Terms, errors: Terms | None = None, *, exposure: str | None = None, **printed: Any
+) -> Published:
+    """A printed Poisson model. `exposure` is the name by which `at` gives the exposure.
+
+    key.published_poisson({"Intercept": -2.1, "young": 0.4}, exposure="holders")
+    """
+    return _publish(
+        _counts(families.POISSON, coefficients, exposure), {None: errors or {}}, printed
+    )
+
+
+def published_negative_binomial(
     coefficients: Terms,
     errors: Terms | None = None,
     *,
+    alpha: float,
     exposure: str | None = None,
-    **printed: Unpack[Printed],
+    **printed: Any,
 ) -> Published:
-    """`exposure` is the name by which `at` gives the exposure."""
-    fit = _fit("poisson", "log", [coefficients])
-    if exposure:
-        offset = Column((Factor(f"np.log({code_for(exposure)})"),))
-        fit = replace(fit, design=replace(fit.design, offset=offset))
+    """A printed negative binomial model.
+
+    key.published_negative_binomial({"Intercept": 0.3, "young": 0.4}, alpha=0.9)
+    """
+    if not alpha > 0:
+        raise ModelError("alpha= must be above 0. It is 1 over the theta that R prints.")
+    fit = replace(_counts(families.NEGATIVE_BINOMIAL, coefficients, exposure), alpha=alpha)
     return _publish(fit, {None: errors or {}}, printed)
 
 
@@ -79,13 +119,17 @@ def published_ordinal(
     *,
     cutpoints: Sequence[float],
     order: Sequence[Any],
-    **printed: Unpack[Printed],
+    link: str = LOGIT,
+    **printed: Any,
 ) -> Published:
-    """As R's polr prints it: logit P(Y <= j) = cutpoint j - eta."""
+    """A printed ordinal model, with signs as R's `polr` gives them.
+
+    key.published_ordinal({"gpa": 0.6}, cutpoints=[2.2, 4.3], order=["low", "mid", "high"])
+    """
     cuts = np.array(cutpoints, float)
     if len(cuts) != len(order) - 1 or not (np.diff(cuts) > 0).all():
         raise ModelError("Give rising cutpoints, one fewer than the categories in order=.")
-    fit = _fit("ordinal", "logit", [coefficients])
+    fit = _fit(families.ORDINAL, link_named(link, families.ORDINAL.links), [coefficients])
     if INTERCEPT in fit.terms:
         raise ModelError("An ordinal model has cutpoints in place of an intercept.")
     fit = replace(fit, cutpoints=cuts, categories=tuple(map(label, order)))
@@ -97,18 +141,21 @@ def published_multinomial(
     errors: Mapping[Any, Terms] | None = None,
     *,
     baseline: Any,
-    **printed: Unpack[Printed],
+    **printed: Any,
 ) -> Published:
-    """One equation for each category but the baseline, which is listed first in answers."""
+    """A printed multinomial model. Answers list the baseline first.
+
+    key.published_multinomial({"bus": {"km": 0.1}, "bike": {"km": -0.3}}, baseline="car")
+    """
     categories = tuple(map(label, [baseline, *coefficients]))
     if len(set(categories)) < max(len(categories), 3):
         raise ModelError("Give two or more equations, and none for the baseline.")
-    fit = _fit("multinomial", "logit", list(coefficients.values()))
+    fit = _fit(families.MULTINOMIAL, LOGIT, list(coefficients.values()))
     fit = replace(fit, categories=categories, baseline=categories[0])
     return _publish(fit, errors or {}, printed)
 
 
-def _fit(family: Family, link: str, rows: Sequence[Terms]) -> Fit:
+def _fit(family: Family, link: Link, rows: Sequence[Terms]) -> Fit:
     terms = list(rows[0])
     if not terms or any(set(row) != set(terms) for row in rows):
         raise ModelError("Give each equation a coefficient for the same terms.")
@@ -130,9 +177,9 @@ def _column(term: str) -> Column:
     return Column(tuple(factors))
 
 
-def _publish(fit: Fit, errors: Mapping[Any, Terms], printed: Printed) -> Published:
-    if unknown := printed.keys() - Printed.__annotations__.keys():
-        raise ModelError(f"A published model takes no {min(unknown)}=.")
+def _publish(fit: Fit, errors: Mapping[Any, Terms], printed: dict[str, Any]) -> Published:
+    if unknown := printed.keys() - set(PRINTED):
+        raise ModelError(f"A published model takes no {min(unknown)}=. It takes {listed(PRINTED)}.")
     size = len(fit.parameters)
     covariance = np.full((size, size), np.nan)
     for category, row in errors.items():
@@ -141,16 +188,18 @@ def _publish(fit: Fit, errors: Mapping[Any, Terms], printed: Printed) -> Publish
                 raise ModelError(f'The standard error of "{term}" must be above 0.')
             position = fit.position(term, category)
             covariance[position, position] = error**2
-    figures: dict[str, Any] = {"parameter_count": size, **printed}
+    figures = {"parameter_count": size + fit.family.has_alpha, **printed}
+    for pair, value in figures.pop("covariances", {}).items():
+        first, second = map(fit.position, pair)
+        covariance[first, second] = covariance[second, first] = value
     if "n" in figures:
-        figures["df_residual"] = figures["n"] - figures["parameter_count"]
-    if fit.link == "logit":
+        figures["df_residual"] = figures["n"] - figures["parameter_count"] + fit.family.has_alpha
+    if fit.family.binary or fit.family.categorical:
         # With one row per case the saturated log-likelihood is 0.
         for null in ("", "null_"):
             if f"{null}deviance" in figures:
                 figures.setdefault(f"{null}log_likelihood", -figures[f"{null}deviance"] / 2)
             elif f"{null}log_likelihood" in figures:
                 figures[f"{null}deviance"] = -2 * figures[f"{null}log_likelihood"]
-    return Published(
-        replace(fit, covariance=covariance if any(errors.values()) else None, **figures)
-    )
+    fit = replace(fit, covariance=covariance if any(errors.values()) else None, **figures)
+    return Published(fit.family, fit.link, fit=fit)

@@ -2,9 +2,10 @@
 
 import ast
 import difflib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType
 from typing import Any
 
@@ -26,6 +27,10 @@ class Categorical:
     levels: Any = None
 
 
+# These learn from the fitted rows, so that new rows get the same centre, scale or knots.
+_LEARNED = {
+    name: getattr(patsy, name) for name in ("center", "standardize", "scale", "bs", "cr", "cc")
+}
 _FUNCTIONS = {
     "np": np,
     "numpy": np,
@@ -65,6 +70,28 @@ def code_for(column: str) -> str:
     return f"Q({column!r})"
 
 
+def select_rows(table: pd.DataFrame, query: str | None) -> pd.DataFrame:
+    """The rows that a key's `rows=` picks."""
+    try:
+        chosen = table if query is None else table.query(query, local_dict={}, global_dict={})
+    except Exception as error:
+        odd = _awkward(table, str(query))
+        cure = f". Put backticks round a name such as `{odd}`." if odd else ""
+        raise ModelError(f'rows="{query}" is not a query of this data: {error}{cure}') from error
+    if chosen.empty:
+        raise ModelError(f'rows="{query}" picks no rows.' if query else "The data has no rows.")
+    return chosen
+
+
+def _awkward(table: Any, text: str) -> str | None:
+    """A column that is no Python name, and that the text holds or is a piece of."""
+    for name in map(str, table):
+        quoted = code_for(name) in text.replace('"', "'")
+        if not (name.isidentifier() or quoted) and (name in text or text in re.split(r"\W", name)):
+            return name
+    return None
+
+
 class Rows:
     """Expressions are a key author's code. A student's text must never be passed as one."""
 
@@ -75,18 +102,41 @@ class Rows:
         self.count = len(table) if isinstance(table, pd.DataFrame) else 1
         self._fitted_on = fitted_on
         self._values: dict[str, Any] = {}
-        self._numbers: dict[str, np.ndarray] = {}
+        self._numbers: dict[tuple[str, int | None], np.ndarray] = {}
         self._levels: dict[str, tuple[np.ndarray, tuple[str, ...]]] = {}
-        self._centres: dict[str, list[tuple[float, float]]] = {}
+        self._learned: dict[str, list[Any]] = {}
+        self._row_by_row: set[str] = set()
 
     def column(self, name: str) -> Any:
         if name not in self.table:
+            self._refuse_awkward(name)
             near = difflib.get_close_matches(name, [str(column) for column in self.table], 1)
             advice = (
                 f"Did you mean {listed(near)}?" if near else f"Its columns: {listed(self.table)}."
             )
             raise ModelError(f'The data has no column "{name}". {advice}')
         return self.table[name]
+
+    def _refuse_awkward(self, text: str) -> None:
+        if name := _awkward(self.table, text):
+            raise ModelError(
+                f'A formula cannot read the column name "{name}" as it stands. '
+                f"Write it as Q('{name}'), or rename the column."
+            )
+
+    def check_row_by_row(self, code: str) -> None:
+        """Refuses an expression such as `x - x.mean()`, which changes meaning on other rows."""
+        if code in self._row_by_row or self.is_categorical(code):
+            return
+        whole = np.asarray(self.value(code), float)
+        for place in (0, self.count // 2, -1) if whole.ndim else ():
+            row = {name: np.asarray(self.column(name))[[place]] for name in variables_in(code)}
+            if not np.allclose(np.asarray(Rows(row, self).value(code), float)[0], whole[place]):
+                raise ModelError(
+                    f'"{friendly(code)}" depends on all the rows at once, so it has no value for a '
+                    "profile. Use center() or standardize(), or write the number in."
+                )
+        self._row_by_row.add(code)
 
     def value(self, code: str) -> Any:
         if code not in self._values:
@@ -95,30 +145,34 @@ class Rows:
 
     def _evaluate(self, code: str) -> Any:
         compiled, variables = _parse(code)
-        centres = self._centres[code] = []
+        learned = self._learned[code] = []
 
-        def standardize(x: Any, center: bool = True, rescale: bool = True, ddof: int = 0) -> Any:
-            # New rows are centred as the fitted rows were.
+        def transform(name: str, *arguments: Any, **options: Any) -> Any:
             if self._fitted_on:
                 self._fitted_on.value(code)
-                mean, sd = self._fitted_on._centres[code][len(centres)]
+                learner = self._fitted_on._learned[code][len(learned)]
             else:
-                mean, sd = np.mean(x), np.std(x, ddof=ddof)
-            centres.append((mean, sd))
-            return (x - mean * center) / (sd if rescale else 1)
+                learner = _LEARNED[name].__patsy_stateful_transform__()
+                learner.memorize_chunk(*arguments, **options)
+                learner.memorize_finish()
+            learned.append(learner)
+            return learner.transform(*arguments, **options)
 
-        names = _FUNCTIONS | {
-            "Q": self.column,
-            "standardize": standardize,
-            "scale": standardize,
-            "center": lambda x: standardize(x, rescale=False),
-        }
+        names = _FUNCTIONS | {"Q": self.column} | {f: partial(transform, f) for f in _LEARNED}
         names |= {name: self.column(name) for name in variables}
         try:
             with np.errstate(all="ignore"):
                 return eval(compiled, names)
         except Exception as error:
-            raise ModelError(f'"{code}" could not be worked out: {error}') from error
+            self._refuse_awkward(code)
+            cure = ""
+            if isinstance(error, NameError):
+                cure = (
+                    ". Formulas have np., I, C, Q, center, standardize and the splines bs and cr."
+                )
+            elif isinstance(error, NotImplementedError):
+                error = ValueError("a spline has no value outside the range of the fitted rows.")
+            raise ModelError(f'"{code}" could not be worked out: {error}{cure}') from None
 
     def is_categorical(self, code: str) -> bool:
         value = self.value(code)
@@ -126,16 +180,17 @@ class Rows:
             return True
         return getattr(value, "dtype", np.dtype(float)).kind not in "biuf"
 
-    def numbers(self, code: str) -> np.ndarray:
-        if code not in self._numbers:
+    def numbers(self, code: str, basis: int | None = None) -> np.ndarray:
+        if (code, basis) not in self._numbers:
             value = self.value(code)
             try:
-                numbers = np.broadcast_to(np.asarray(value, float), self.count)
+                value = np.asarray(value, float)
+                numbers = np.broadcast_to(value if basis is None else value[:, basis], self.count)
             except (TypeError, ValueError):
                 raise ModelError(f'"{friendly(code)}" must be one number in each row.') from None
             self._refuse_gaps(code, ~np.isfinite(numbers))
-            self._numbers[code] = numbers
-        return self._numbers[code]
+            self._numbers[code, basis] = numbers
+        return self._numbers[code, basis]
 
     def levels(self, code: str) -> tuple[np.ndarray, tuple[str, ...]]:
         """Each row's position among the levels, and the levels in sorted order."""

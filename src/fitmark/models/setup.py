@@ -2,20 +2,24 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from fitmark.models.design import Design
-from fitmark.models.fit import Family, Fit
-from fitmark.models.newton import Estimates, Problem, solve
+from fitmark.models.covariance import covariance_of
+from fitmark.models.design import Column, Design
+from fitmark.models.families import BINOMIAL, FAMILIES, Family
+from fitmark.models.fit import Fit
+from fitmark.models.links import LINKS, LOGIT, Link
 from fitmark.models.outcome import Outcome
+from fitmark.models.problem import Problem
 from fitmark.models.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
     family: Family
-    link: str
+    link: Link
     design: Design
     rows: Rows
     response: Outcome
@@ -26,6 +30,51 @@ class Setup:
     weighted: bool = True
     alpha: float | None = None
     ridge: float = 0.0
+    zero: Design | None = None
+    """The part for zeros, of a zero-inflated or hurdle model."""
+    zero_link: Link = LOGIT
+    groups: str | None = None
+    """The expression for a conditional logit's strata, or for clusters."""
+    cov_type: str = "nonrobust"
+    small_sample: str = "statsmodels"
+    """Whose factor a sandwich has."""
+    expected: bool = False
+    """Standard errors come from the expected information, as a GLM's do, not the observed."""
+    frequency: bool = False
+    """A row of weight 3 counts as three rows."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "family", FAMILIES[self.family])
+        object.__setattr__(self, "link", LINKS[self.link])
+
+    @classmethod
+    def behind(cls, fit: Fit) -> "Setup":
+        """The model that a fit is of, with the usual standard errors."""
+        rows = fit.design.on(None)
+        setup = cls(fit.family, fit.link, fit.design, rows, fit.need("response"), fit.categories)
+        setup = replace(setup, baseline=fit.baseline, groups=fit.groups)
+        return replace(setup, zero=fit.zero.design, zero_link=fit.zero.link) if fit.zero else setup
+
+    def as_family(self, name: str) -> "Setup":
+        """The same terms in another family, with its usual link."""
+        family, columns = FAMILIES[name], self.design.columns
+        if family.has_intercept and not self.family.has_intercept:
+            columns = (Column(), *columns)
+        return replace(
+            self,
+            family=family,
+            link=family.links[0],
+            design=replace(self.design, columns=columns),
+            zero=self.zero if family.zero_prefix else None,
+        )
+
+    def reported(self, hold_alpha: bool = False, **conventions: Any) -> "Setup":
+        """The same estimates, with standard errors by other conventions."""
+        if hold_alpha:
+            return replace(self, alpha=self.problem.fitted_alpha, **conventions)
+        other = replace(self, **conventions)
+        vars(other)["problem"] = self.problem
+        return other
 
     @property
     def coded(self) -> tuple[str, ...]:
@@ -43,65 +92,80 @@ class Setup:
             self.design.offsets(self.rows),
             self.alpha,
             self.ridge,
+            self.zero.matrix(self.rows) if self.zero else None,
+            self.zero_link,
+            self.rows.levels(self.groups)[0] if self.groups else None,
         )
 
     @cached_property
-    def estimates(self) -> Estimates:
-        estimates = solve(self.problem)
-        return self._as_count_model(estimates) if estimates.alpha else estimates
-
-    @cached_property
     def fit(self) -> Fit:
-        estimates, statistics = self.estimates, self.estimates.statistics
-        count = estimates.coefficients.size + estimates.cutpoints.size
-        df_residual = self.rows.count - count
-        scale = self._dispersion() / max(df_residual, 1) if self.has_scale else 1.0
-        figures = [None if np.isnan(figure) else float(figure) for figure in statistics]
+        problem, size = self.problem, self.problem.size
+        n = round(problem.weights.sum()) if self.frequency else self.rows.count
+        scale = self._dispersion() / max(n - size, 1) if self.has_scale else 1.0
+        covariance = covariance_of(self) * (scale if self.cov_type == "nonrobust" else 1)
+        figures = [None if np.isnan(figure) else float(figure) for figure in problem.best]
+        zero = None
+        if self.zero:
+            zero = Fit(BINOMIAL, self.zero_link, self.zero, np.zeros((1, len(self.zero.columns))))
         return Fit(
             self.family,
             self.link,
             self.design,
-            estimates.coefficients,
-            estimates.cutpoints,
-            estimates.covariance * scale,
+            np.zeros((problem.equations, len(self.design.columns))),
+            np.zeros(problem.cutpoints),
+            covariance[:size, :size],
             self.categories,
             self.baseline,
-            estimates.alpha,
+            problem.fitted_alpha,
             scale,
-            n=self.rows.count,
-            parameter_count=count + (estimates.alpha is not None and self.alpha is None),
-            df_residual=df_residual,
+            n=n,
+            parameter_count=size + problem.free_alpha,
+            df_residual=n - size,
             log_likelihood=figures[0],
             null_log_likelihood=figures[1],
             deviance=figures[2],
             null_deviance=figures[3],
             pearson_chi2=figures[4],
             response=self.response,
-        )
+            zero=zero,
+            groups=self.groups,
+            log_alpha_covariance=covariance[-1] if problem.free_alpha else None,
+            converged=problem.maximum[2],
+        ).with_parameters(problem.parameters)
+
+    @property
+    def estimates(self) -> Fit:  # Until marking/fits stops using it.
+        return self.fit
 
     @property
     def has_scale(self) -> bool:
-        return self.family == "linear" or self.dispersion is not None
+        return self.family.has_scale or self.dispersion is not None
+
+    @property
+    def title(self) -> str:
+        """Such as "a Poisson model"."""
+        return self.family.title(self)
+
+    @property
+    def call(self) -> str:
+        """How to fit it in statsmodels, as sentences. It gives no value away."""
+        lines = [f"Use {self.family.call(self)}."]
+        if self.response.weight and self.family.has_scale:
+            lines.append("Give it `weights=`.")
+        elif self.response.weight and self.family.glm and not self.family.has_alpha:
+            lines.append(f"Give it `{'freq' if self.frequency else 'var'}_weights=`.")
+        elif self.response.weight:
+            lines.append("Repeat each row by its weight first, with `index.repeat`.")
+        if self.cov_type != "nonrobust":
+            groups = ', cov_kwds={"groups": ...}' * (self.cov_type == "cluster")
+            lines.append(f'Fit it with `cov_type="{self.cov_type}"{groups}`.')
+        return " ".join(lines)
 
     def _dispersion(self) -> float:
-        if self.dispersion == "unweighted":
-            p = replace(self, dispersion=None).fit.predict()
-            return float(((self.problem.y - p) ** 2 / (p * (1 - p))).sum())
-        statistics = self.estimates.statistics
-        return float(statistics.deviance if self.dispersion == "deviance" else statistics.pearson)
-
-    def _as_count_model(self, estimates: Estimates) -> Estimates:
-        """Adds the negative binomial's null model, which has no closed form."""
         problem = self.problem
-        flat = replace(problem, x=np.ones((len(problem.y), 1)))
-        free = solve(flat).statistics
-        held = solve(replace(flat, alpha=estimates.alpha)).statistics
-        statistics = estimates.statistics._replace(
-            null_log_likelihood=free.log_likelihood, null_deviance=held.deviance
+        if self.dispersion == "unweighted":
+            p = self.link.mean(problem.eta(problem.parameters))
+            return float(((problem.y - p) ** 2 / (p * (1 - p))).sum())
+        return float(
+            problem.best.deviance if self.dispersion == "deviance" else problem.best.pearson
         )
-        if self.alpha is None:
-            return replace(estimates, statistics=statistics)
-        # With alpha held fixed, GLMs report the expected information.
-        mean = np.exp(problem.x @ estimates.coefficients[0] + problem.offset)
-        root = np.linalg.pinv(problem.x * np.sqrt(mean / (1 + self.alpha * mean))[:, None])
-        return replace(estimates, statistics=statistics, covariance=root @ root.T)

@@ -1,25 +1,22 @@
 """The usual ways to fit the wrong model, each as an altered setup that can itself be fitted."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from fitmark.models.design import Column, Factor
-from fitmark.models.outcome import Outcome
+from fitmark.models.families.family import Slips
+from fitmark.models.links import LOGIT
 from fitmark.models.rows import Rows
 from fitmark.models.setup import Setup
-
-Slips = Iterator[tuple[str, Setup]]
 
 
 def slips(right: Setup, whole_table: pd.DataFrame) -> dict[str, Setup]:
     """By the name that marking gives each. Slips that change nothing here are left out."""
     return dict(
         [
-            *_family(right),
-            *_outcome(right),
+            *right.family.slips(right),
             *data_slips(right, whole_table).items(),
             *_terms(right),
             *_offset(right),
@@ -35,11 +32,12 @@ def data_slips(right: Setup, whole_table: pd.DataFrame) -> dict[str, Setup]:
 
 def on_rows(setup: Setup, table: pd.DataFrame) -> Setup:
     rows = Rows(table)
-    return replace(setup, rows=rows, design=replace(setup.design, rows=rows))
+    zero = setup.zero and replace(setup.zero, rows=rows)
+    return replace(setup, rows=rows, design=replace(setup.design, rows=rows), zero=zero)
 
 
 def in_percent(setup: Setup) -> Setup:
-    return replace(setup, response=Outcome(f"100 * ({setup.response.code})"))
+    return replace(setup, response=replace(setup.response, code=f"100 * ({setup.response.code})"))
 
 
 def _with_columns(setup: Setup, columns: list[Column]) -> Setup:
@@ -50,43 +48,20 @@ def _without_offset(setup: Setup) -> Setup:
     return replace(setup, design=replace(setup.design, offset=None))
 
 
-def _family(right: Setup) -> Slips:
-    least_squares = replace(right, family="linear", link="identity", weighted=False)
-    if right.family in ("binomial", "ordinal"):
-        yield "probit-for-logit", replace(right, link="probit")
-    if right.family == "binomial":
-        yield "ols-for-logit", least_squares
-    if right.link == "log":
-        yield "ols-for-counts", _without_offset(least_squares)
-    if right.family == "negative_binomial":
-        yield "poisson-for-negative-binomial", replace(right, family="poisson")
-    if right.family == "linear" and set(np.unique(right.problem.y)) == {0, 1}:
-        yield "logit-for-linear", replace(right, family="binomial", link="logit")
-    if right.family == "ordinal":
-        unordered = replace(right, family="multinomial", baseline=right.categories[0])
-        yield "multinomial-for-ordinal", _with_columns(unordered, [Column(), *right.design.columns])
-
-
-def _outcome(right: Setup) -> Slips:
-    code, trials = right.response.code, right.response.trials
-    if right.family == "binomial":
-        other = Outcome(f"({trials or 1}) - 1 * ({code})", trials)
-        yield "outcome-reversed", replace(right, response=other)
-    if right.family == "ordinal":
-        yield "order-reversed", replace(right, categories=right.categories[::-1])
-        alphabetical = right.rows.levels(code)[1]
-        if alphabetical not in (right.categories, right.categories[::-1]):
-            yield "order-alphabetical", replace(right, categories=alphabetical)
-
-
 def _weights(right: Setup) -> Slips:
     code, trials = right.response.code, right.response.trials
     if trials and (right.problem.weights > 1).any():
         yield "unweighted-proportions", replace(right, weighted=False)
-        yield "totals-for-failures", replace(right, response=Outcome(code, f"{code} + {trials}"))
+        totals = replace(right.response, trials=f"{code} + {trials}")
+        yield "totals-for-failures", replace(right, response=totals)
+    if right.response.weight and (right.problem.weights != 1).any():
+        unweighted = replace(right.response, weight=None)
+        yield "no-weights", replace(right, response=unweighted, frequency=False)
 
 
 def _rows(right: Setup, whole_table: pd.DataFrame) -> Slips:
+    if right.response.weight:
+        whole_table = whole_table[np.asarray(Rows(whole_table).value(right.response.weight)) != 0]
     if len(whole_table) > right.rows.count:
         yield "all-rows", on_rows(right, whole_table)
     complete = right.fit.table.dropna()
@@ -123,13 +98,14 @@ def _offset(right: Setup) -> Slips:
 
 
 def _estimation(right: Setup) -> Slips:
-    if right.link == "logit" and right.family != "ordinal" and not right.response.trials:
-        penalised = replace(right, ridge=1.0)
-        if right.fit.df_model:
-            yield "penalised", penalised
-    if right.family == "negative_binomial":
-        yield "alpha-left-at-1", replace(right, alpha=1.0)
-        yield "theta-for-alpha", replace(right, alpha=1 / right.fit.need("alpha"))
+    family = right.family
+    in_scikit_learn = family.has_intercept and not (right.response.trials or right.response.weight)
+    if right.link is LOGIT and in_scikit_learn and right.fit.df_model:
+        yield "penalised", replace(right, ridge=1.0)
+    if right.cov_type != "nonrobust":
+        yield "usual-errors", right.reported(cov_type="nonrobust")
+    if right.cov_type == "cluster":
+        yield "not-clustered", right.reported(cov_type="HC1")
     if right.dispersion:
         yield "no-dispersion", replace(right, dispersion=None)
     if right.dispersion and right.response.trials:

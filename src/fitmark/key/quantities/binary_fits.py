@@ -3,23 +3,21 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import special
 
 from fitmark.errors import Unavailable
-from fitmark.models import Fit, newton
+from fitmark.models import Fit, Problem
 from fitmark.models.design import Column, Design
+from fitmark.models.families import BINOMIAL
+from fitmark.models.links import LOGIT, Link
 from fitmark.models.outcome import Outcome
 from fitmark.models.rows import Rows
 
 
-def _logit(x: np.ndarray, y: np.ndarray) -> newton.Estimates:
-    rows = len(y)
-    estimates = newton.solve(
-        newton.Problem("binomial", "logit", x, y.astype(float), np.ones(rows), np.zeros(rows))
-    )
-    if not estimates.converged:
-        raise Unavailable("One of the binary logits inside this model shows separation.")
-    return estimates
+def _binary(link: Link, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    problem = Problem(BINOMIAL, link, x, y.astype(float), weights, np.zeros(len(y)))
+    if not problem.maximum[2]:
+        raise Unavailable("One of the binary models inside this one shows separation.")
+    return problem.parameters
 
 
 @lru_cache(maxsize=64)
@@ -30,30 +28,37 @@ def against_baseline(model: Fit) -> np.ndarray:
     for category in model.equations:
         event = y == model.category(category)
         rows = event | (y == model.category(model.baseline))
-        found.append(_logit(x[rows], event[rows]).coefficients[0])
+        found.append(_binary(LOGIT, x[rows], event[rows], model.trials()[rows]))
     return np.array(found)
 
 
 def at_each_cut(model: Fit) -> tuple[np.ndarray, np.ndarray]:
     """The slopes for "above the cut", cuts by terms, and their joint covariance (Brant, 1990)."""
     rows = model.design.on(None)
-    return _at_each_cut(rows, model.design.columns, model.response, model.categories)
+    return _at_each_cut(rows, model.design.columns, model.response, model.categories, model.link)
 
 
 # The estimates play no part, so every student with the right terms shares the key's result.
 @lru_cache(maxsize=256)
 def _at_each_cut(
-    rows: Rows, columns: tuple[Column, ...], response: Outcome, categories: tuple[str, ...]
+    rows: Rows,
+    columns: tuple[Column, ...],
+    response: Outcome,
+    categories: tuple[str, ...],
+    link: Link,
 ) -> tuple[np.ndarray, np.ndarray]:
     y = response.values(rows, categories)
     x = Design((Column(), *columns)).matrix(rows)
-    fits = [_logit(x, y > cut) for cut in range(len(categories) - 1)]
-    p = [special.expit(x @ fit.coefficients[0]) for fit in fits]
+    w, cuts = response.weights(rows), range(len(categories) - 1)
+    # The link is of being at or below the cut, which matters where it is not symmetric.
+    fits = np.array([_binary(link, x, y <= cut, w) for cut in cuts])
+    eta = fits @ x.T
+    p, slope = link.mean(eta), np.exp(link.log_slope(eta))
+    pull = slope / np.maximum(p * (1 - p), 1e-300)
+    inverses = [np.linalg.inv((x.T * (w * pull[i] * slope[i])) @ x) for i in cuts]
 
     def block(i: int, j: int) -> np.ndarray:
-        shared = p[max(i, j)] - p[i] * p[j]
-        return (fits[i].covariance @ (x.T * shared) @ x @ fits[j].covariance)[1:, 1:]
+        shared = w * pull[i] * pull[j] * (p[min(i, j)] - p[i] * p[j])
+        return (inverses[i] @ (x.T * shared) @ x @ inverses[j])[1:, 1:]
 
-    cuts = range(len(fits))
-    slopes = np.array([fit.coefficients[0, 1:] for fit in fits])
-    return slopes, np.block([[block(i, j) for j in cuts] for i in cuts])
+    return -fits[:, 1:], np.block([[block(i, j) for j in cuts] for i in cuts])

@@ -30,7 +30,7 @@ def rows_to_score(model: Quantity, name: str | None, rows: str | None) -> dict[s
     if name is None and rows is None:
         return {}
     name = name or getattr(model.model, "data", None)
-    if name is None:
+    if not name:
         raise BadKey("A published model has no rows of its own. Give data= as well.")
     return {"table": data(name, rows)}
 

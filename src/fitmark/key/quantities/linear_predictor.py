@@ -17,7 +17,7 @@ from fitmark.key.quantities import model_values
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import Several, as_step, define, extra, slip
 from fitmark.models import Fit
-from fitmark.models.equations import breakable
+from fitmark.models.latex import breakable
 from fitmark.models.rows import variables_in
 
 At = Mapping[str, Any] | None
