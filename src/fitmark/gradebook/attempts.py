@@ -93,9 +93,9 @@ class Attempts:
 
     def by_preference(self) -> list[Timed]:
         """The first of these that can be read counts: the last, unless it is too late."""
-        settings, attempts, timed = self.course.settings, self.all[::-1], []
+        attempts, timed = [each for each in self.all[::-1] if not self._timed_again(each)], []
         uploads = [(self.receipt(each), each.stamp and each.stamp.order) for each in attempts]
-        closes = settings.of(self.assignment).closes
+        closes = self.course.settings.of(self.assignment).closes
         for attempt, upload in zip(attempts, uploads, strict=True):
             earlier = upload != uploads[0]
             late = lateness(self.course, self.assignment, self.student, upload[0], earlier)
@@ -174,6 +174,28 @@ class Attempts:
             self._places[wanted[0]] = self.submitted
         self._record.shown = wanted
         self.keep()
+
+    def _timed_again(self, attempt: Attempt) -> bool:
+        """Whether another entry is this very upload, with a better time."""
+        attempts, stamp = self.all, attempt.stamp
+        at = attempts.index(attempt)
+        twins = {
+            index: each
+            for index, each in enumerate(attempts)
+            if index != at and each.fingerprint == attempt.fingerprint
+        }
+        if not twins or attempt.key == self._record.taken:
+            return False
+        receipt = self.receipt(attempt)
+        if receipt.handed_in is None:
+            return any(
+                (each.stamp and each.stamp.order) == (stamp and stamp.order)
+                and (index > at or self.receipt(each).handed_in)
+                for index, each in twins.items()
+            )
+        # Imported with an out-of-date worksheet, which gave it the time of other work.
+        others = [each for each in attempts[:at] if each.stamp and each not in twins.values()]
+        return bool(stamp) and max(twins) > at and receipt in map(self.receipt, others)
 
     def _finish_showing(self) -> None:
         shutil.rmtree(self._beside("partial"), ignore_errors=True)

@@ -41,7 +41,7 @@ def counted(
     cheaper = [
         each
         for each in in_order[:at]
-        if _cost(each) < _cost(chosen) and _time_is_its_own(each, in_order) and same(each)
+        if _cost(each) < _cost(chosen) and _has_a_time(each) and same(each)
     ]
     first = min(cheaper, key=_cost, default=chosen)
     notes = []
@@ -65,22 +65,16 @@ def counted(
 
 
 def _cost(timed: Timed) -> tuple[float, float]:
-    """An unknown time is dearer than none late, and is not known to be cheaper than any other."""
+    """An unknown time is not known to be cheaper than any other."""
     share = timed.lateness.share
     time = timed.receipt.handed_in
     return (2 if timed.lateness.doubt else share, time.timestamp() if time else 0)
 
 
-def _time_is_its_own(timed: Timed, in_order: list[Timed]) -> bool:
-    """Not an import that was later repeated with the time, nor one on an out-of-date worksheet."""
-    stamp, at = timed.attempt.stamp, in_order.index(timed)
-    if timed.receipt.handed_in is None:
-        later = [each.attempt.stamp for each in in_order[at + 1 :]]
-        return bool(stamp and stamp.order) and not any(
-            stamp and other and other.order == stamp.order for other in later
-        )
-    earlier = [each.attempt.stamp for each in in_order[:at] if each.receipt == timed.receipt]
-    return not any(stamp and other and other.digest != stamp.digest for other in earlier)
+def _has_a_time(timed: Timed) -> bool:
+    """Canvas gives none, but does say which uploads were late."""
+    stamp = timed.attempt.stamp
+    return bool(timed.receipt.handed_in or (stamp and stamp.order))
 
 
 def _name(attempts: Attempts, timed: Timed, later: bool) -> str:

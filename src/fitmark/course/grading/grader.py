@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -18,12 +19,14 @@ from fitmark.assignments.source import nbgrader_of
 from fitmark.course.exchange import copy_receipt
 from fitmark.course.grading import runs
 from fitmark.course.grading.autograded import autograded_notebook
+from fitmark.course.grading.counted import Counted, counted
 from fitmark.course.grading.submission_marker import SubmissionMarker
 from fitmark.course.grading.work import Work
 from fitmark.course.running import Runner
 from fitmark.digests import digest
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
+from fitmark.gradebook.attempts import Attempts
 from fitmark.gradebook.freshness import has_gained_a_package
 from fitmark.gradebook.records import Record, question_key
 from fitmark.results import Note
@@ -38,6 +41,7 @@ class _Task:
     student: str
     inputs: dict[str, str]
     previous: Record | None
+    counted: Counted | None = None
     notes: list[Note] = field(default_factory=list)
     failure: str | None = None
     try_again: bool = False
@@ -86,7 +90,11 @@ class Grader:
     def _start(self, task: _Task) -> _Task:
         with _contained(task):
             released = {each.name: each.forms.released for each in self.assignment.notebooks}
-            submission = read_submission(self._folder(task), released)
+            attempts = Attempts(self.course, self.assignment.name, task.student)
+            attempts.keep()
+            read = partial(read_submission, released=released)
+            task.counted = counted(attempts, read, self.assignment.working_files)
+            submission = task.counted.submission
             task.notes, task.failure = list(submission.notes), submission.failure
             for notebook in self.assignment.notebooks if task.failure is None else ():
                 student_id = task.student if self.assignment.pool else None
@@ -140,7 +148,8 @@ class Grader:
                 write_atomically(folder / name, content)
         copy_receipt(self._folder(task), folder)
         failures = [result.failure for work in task.works for *_, result in work.ran()]
-        receipt = read_receipt(self._folder(task), self.course.settings)
+        assert task.counted
+        receipt = task.counted.first.receipt
         return Record(
             inputs=task.inputs,
             questions=tuple(marks.questions),
@@ -154,6 +163,7 @@ class Grader:
             variant=marks.variant,
             handed_in=receipt.handed_in,
             flagged_late=receipt.flagged_late,
+            earlier_attempt=task.counted.first.earlier,
             missing_modules=tuple({f.missing_module for f in failures if f and f.missing_module}),
         )
 
