@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from PIL import Image
 
-from fitmark.course.grading import grader
+from fitmark.course.grading import stages
 from fitmark.course.handback.feedback import refresh_feedback
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.standing import class_results, clear_review
@@ -160,10 +160,12 @@ def test_strange_text_from_one_student_does_not_stop_the_batch(course, regrade):
 def test_a_fault_of_ours_fails_one_student_until_the_next_run(course, regrade, monkeypatch):
     hand_in(course, "a")
     hand_in(course, "b")
-    read = grader.read_submission
+    read = stages.read_submission
     with monkeypatch.context() as patch:
         patch.setattr(
-            grader, "read_submission", lambda f, r: 1 / 0 if f.parent.name == "a" else read(f, r)
+            stages,
+            "read_submission",
+            lambda f, released: 1 / 0 if f.parent.name == "a" else read(f, released),
         )
         of = regrade(course).of
     assert (of["a"].status, of["b"].score) == ("failed", FULL)

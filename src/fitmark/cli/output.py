@@ -34,8 +34,13 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     hidden = not console.is_terminal
-    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+    # Without a thread to redraw it, which would keep `grade` from forking its workers.
+    bar = Progress(*columns, console=console, transient=True, disable=hidden, auto_refresh=False)
+    with bar:
         task = bar.add_task("Starting", total=None)
-        yield lambda what, done, total: bar.update(
-            task, description=escape(what), completed=done, total=total
-        )
+
+        def show(what: str, done: int, total: int) -> None:
+            redraw = done % (1 + total // 100) == 0
+            bar.update(task, description=escape(what), completed=done, total=total, refresh=redraw)
+
+        yield show

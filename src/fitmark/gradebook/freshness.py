@@ -1,13 +1,22 @@
 """Tells which submissions need grading."""
 
+import platform
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
 from importlib.machinery import PathFinder
+
+from nbgrader.api import Gradebook
 
 from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.folder import Course
 from fitmark.digests import digest
 from fitmark.gradebook.attempts import Attempts
 from fitmark.gradebook.records import Record
+from fitmark.gradebook.student_ids import groups, own_ids
+
+_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "patsy", "scikit-learn", "matplotlib")
 
 
 def inputs_of(course: Course, assignment: Assignment, student: str) -> dict[str, str]:
@@ -20,7 +29,38 @@ def inputs_of(course: Course, assignment: Assignment, student: str) -> dict[str,
         shares = sorted(each.lateness.share for each in options)
         costs = [(shares.index(e.lateness.share), bool(e.lateness.doubt)) for e in options]
         inputs["attempts"] = digest([(e.attempt.key, e.too_late) for e in options], costs)
-    return assignment.inputs | inputs
+    versions = ", ".join(f"{name} {each}" for name, each in installed_versions().items())
+    return assignment.inputs | inputs | {"libraries": versions}
+
+
+@cache
+def installed_versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found
+
+
+def ids_allowed(
+    course: Course, gradebook: Gradebook, assignment: Assignment
+) -> dict[str, frozenset[str]]:
+    """By student, the ids that they may type: their own, and their group's."""
+    if not assignment.declaration:
+        return {}
+    own, together = own_ids(course, gradebook), groups(course, assignment.name)
+    return {
+        student: frozenset(
+            each
+            for member in together.get(student, [student])
+            for each in own.get(member, {member, member.partition("@")[0] or member})
+        )
+        for student in course.students_with_work(assignment.name)
+    }
+
+
+def with_ids(inputs: dict[str, str], ids: frozenset[str] | None) -> dict[str, str]:
+    return inputs | {"ids": digest(sorted(ids))} if ids else inputs
 
 
 def outdated(
@@ -35,13 +75,17 @@ def outdated(
 
 
 def is_current(record: Record | None, inputs: dict[str, str]) -> bool:
-    # Marks from another version of fitmark still stand, until the instructor grades again.
-    either = {"fitmark": ""}
+    # Marks from other versions, or an earlier roster, stand until the instructor grades again.
+    either = {"fitmark": "", "libraries": "", "ids": ""}
     return record is not None and record.inputs | either == inputs | either
 
 
 def to_grade(
-    course: Course, assignment: Assignment, records: Mapping[str, Record], force: bool
+    course: Course,
+    assignment: Assignment,
+    records: Mapping[str, Record],
+    ids: Mapping[str, frozenset[str]],
+    force: bool,
 ) -> dict[str, dict[str, str]]:
     """The students for whom grading could change anything, with today's inputs."""
     found = {}
@@ -49,8 +93,12 @@ def to_grade(
         inputs, record = inputs_of(course, assignment, student), records.get(student)
         folder = course.autograded(student, assignment.name)
         shown = all((folder / f"{each.name}.ipynb").exists() for each in assignment.notebooks)
-        same = record and record.inputs == inputs and not has_gained_a_package(record)
-        if force or not (record and same and (shown or record.failed)):
+        same = record and record.inputs == with_ids(inputs, ids.get(student))
+        if (
+            force
+            or not (record and same and (shown or record.failed))
+            or has_gained_a_package(record)
+        ):
             found[student] = inputs
     return found
 

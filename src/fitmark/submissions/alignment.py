@@ -1,7 +1,7 @@
 """Lining up one notebook with its release."""
 
 from fitmark.submissions.attribution import assign_questions, remove_placeholders, settle_answers
-from fitmark.submissions.cells import valid_images
+from fitmark.submissions.cells import squeeze, valid_images
 from fitmark.submissions.checks import place_tests
 from fitmark.submissions.code import BUILTINS
 from fitmark.submissions.edits import undo_edits
@@ -86,9 +86,16 @@ def aligned_cells(layout: Layout) -> list[AlignedCell]:
                 piece.untouched,
                 attachments,
                 question,
+                _ran(layout, piece),
             )
         )
     return cells
+
+
+def _ran(layout: Layout, piece: Piece) -> bool:
+    """Given code that the instructor has since changed is not what the student ran."""
+    given = layout.role(piece) in ("test", "locked") or piece.untouched
+    return piece.origin.ran and not (given and piece.origin.squeezed != squeeze(piece.source))
 
 
 def _note_restored(layout: Layout) -> None:

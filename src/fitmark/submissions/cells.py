@@ -40,6 +40,8 @@ class Cell:
     attachments: dict[str, Any] = field(default_factory=dict, compare=False)
     issued: tuple[str, ...] = ()
     """A digest of each line that it was released with, if the record has survived."""
+    ran: bool = False
+    """Without an error, when the notebook was saved."""
 
     @cached_property
     def squeezed(self) -> str:
@@ -72,7 +74,7 @@ def squeeze(text: str) -> str:
     return "".join(squeeze(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
 
 
-def read_cell(raw: Mapping[str, Any]) -> Cell:
+def read_cell(raw: Mapping[str, Any], ran: bool = False) -> Cell:
     """A field of the wrong type is taken as absent."""
     metadata = _table(raw.get("metadata"))
     tags = _table(metadata.get("nbgrader"))
@@ -99,6 +101,7 @@ def read_cell(raw: Mapping[str, Any]) -> Cell:
         run=run if isinstance(run, int) else 0,
         attachments=_table(raw.get("attachments")),
         issued=read_record(metadata.get(ISSUED_KEY)),
+        ran=ran and cell_type == "code",
     )
 
 

@@ -31,6 +31,7 @@ def candidates(
     """The versions of each released notebook, aligned, and what each other notebook is."""
     versions: dict[str, list[Candidate]] = {name: [] for name in releases}
     others: dict[str, Kind] = {}
+    reading = {name for name, release in releases.items() if release.is_for_reading}
     for notebook in notebooks:
         layouts = {name: Layout(notebook.cells, release) for name, release in releases.items()}
         likeness: dict[str, Resemblance] = {}
@@ -38,16 +39,25 @@ def candidates(
             match(layout)
             likeness[name] = resemblance(layout)
         names = [name for name in releases if likeness[name].kind in ("released", "unfamiliar")]
+        # A notebook for reading may be little more than the opening of one with questions.
+        asking = [n for n in names if likeness[n].kind == "released" and n not in reading]
+        if asking and not any(_named(notebook, name) for name in names):
+            names = [name for name in names if name in asking or _is_untouched(layouts[name])]
         if names:
             names = [max(names, key=lambda n: (round(likeness[n].text, 1), _named(notebook, n)))]
         else:
             names = [name for name in releases if likeness[name].kind == "fresh"]
+            names = [name for name in names if name not in reading]
         for name in names:
             versions[name].append(_aligned(notebook, layouts[name], likeness[name].kind))
         if not names:
-            another = any(like.kind == "another" for like in likeness.values())
+            another = any(likeness[name].kind == "another" for name in releases.keys() - reading)
             others[notebook.path] = "another" if another else "unrelated"
     return versions, others
+
+
+def _is_untouched(layout: Layout) -> bool:
+    return all(piece.origin.squeezed in layout.release.by_text for piece in layout.pieces)
 
 
 def _named(notebook: NotebookFile, name: str) -> bool:

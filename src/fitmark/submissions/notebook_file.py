@@ -1,4 +1,4 @@
-"""From a notebook file's bytes to its cells. Saved outputs and the kernelspec are ignored."""
+"""From a notebook file's bytes to its cells, and what it shows of how they ran."""
 
 import codecs
 import json
@@ -18,6 +18,7 @@ from fitmark.submissions.limits import (
     NOTEBOOK_BYTES,
     Refused,
 )
+from fitmark.submissions.saved import Saved, in_brief, ran_without_error, read_saved
 
 _NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _NOTEBOOK_START = re.compile(rb'\W*\{.*"(cells|nbformat|worksheets|kernelspec)"', re.DOTALL)
@@ -48,7 +49,7 @@ def conflict_sides(data: bytes) -> list[bytes]:
     ]
 
 
-def read_cells(data: bytes) -> list[Cell]:
+def read_notebook(data: bytes) -> tuple[list[Cell], Saved]:
     """Raises Refused with the rest of a sentence that starts with the file's name."""
     try:
         if len(data) > MB:
@@ -67,12 +68,14 @@ def read_cells(data: bytes) -> list[Cell]:
     listed = _cell_list(notebook)
     if len(listed) > CELLS:
         raise Refused(_TOO_MANY_CELLS)
-    cells = [read_cell(raw) for raw in listed if isinstance(raw, dict)]
+    raw = [each for each in listed if isinstance(each, dict)]
+    cells = list(map(read_cell, raw, ran_without_error(raw)))
     if sum(len(cell.source) for cell in cells if cell.cell_type == "code") > CODE_CHARACTERS:
         raise Refused(f"has more than {CODE_CHARACTERS:,} characters of code")
     if sum(cell.source.count("\n") for cell in cells) > LINES:
         raise Refused(f"has more than {LINES:,} lines")
-    return cells
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    return cells, read_saved(notebook.get("metadata"), raw, code)
 
 
 def _cell_list(notebook: Any) -> list[Any]:
@@ -95,15 +98,22 @@ def _without_outputs(data: bytes) -> bytes:
         metadata: msgspec.Raw = absent
         attachments: msgspec.Raw = absent
         execution_count: msgspec.Raw = absent
+        outputs: msgspec.Raw = absent
 
         def __post_init__(self) -> None:
             if next(seen) > CELLS:
                 raise Refused(_TOO_MANY_CELLS)
+            self.outputs = msgspec.Raw(msgspec.json.encode(in_brief(memoryview(self.outputs))))
+
+    class About(msgspec.Struct):
+        kernelspec: msgspec.Raw = absent
+        language_info: msgspec.Raw = absent
 
     # An editor that cuts long output short can split an emoji, which msgspec would reject.
     whole = _HALF_CHARACTER.sub(rb"\\ufffd", data.removeprefix(codecs.BOM_UTF8), count=10_000)
+    about = About | list[msgspec.Raw] | str | float | None
     try:
-        shape = msgspec.defstruct("Notebook", [("cells", list[Kept])])
+        shape = msgspec.defstruct("Notebook", [("cells", list[Kept]), ("metadata", about, None)])
         return msgspec.json.encode(msgspec.json.decode(whole, type=shape))
     except ValueError:
         return data

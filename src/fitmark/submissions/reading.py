@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from fitmark.results import Note
 from fitmark.submissions.alignment import aligned_cells
 from fitmark.submissions.choosing import candidates, choose
@@ -14,9 +16,10 @@ from fitmark.submissions.layout import Layout
 from fitmark.submissions.limits import Refused
 from fitmark.submissions.paths import listed, quoted
 from fitmark.submissions.recognition import Kind
+from fitmark.submissions.saved import Saved
 from fitmark.submissions.structure import Release, read_release
 from fitmark.submissions.submission import Submission
-from fitmark.submissions.unpacking import Contents, files_beside, unpack
+from fitmark.submissions.unpacking import Contents, NotebookFile, files_beside, unpack
 
 _OTHER_ARCHIVE = re.compile(r"\.(7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(pdf|html?|docx?|odt|pages|7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)
@@ -31,7 +34,7 @@ def read_submission(folder: Path, released: Mapping[str, dict[str, Any]]) -> Sub
     """
     releases = {name: read_release(notebook) for name, notebook in released.items()}
     try:
-        return _read(unpack(folder), releases)
+        return _read(unpack(folder), releases, released)
     except Refused as refusal:
         return Submission(failure=str(refusal))
     except Exception as error:
@@ -40,9 +43,19 @@ def read_submission(folder: Path, released: Mapping[str, dict[str, Any]]) -> Sub
         return Submission(failure=f"A fault in fitmark stopped this being read: {error!r}")
 
 
-def _read(contents: Contents, releases: Mapping[str, Release]) -> Submission:
+def _read(
+    contents: Contents, releases: Mapping[str, Release], released: Mapping[str, dict[str, Any]]
+) -> Submission:
     versions, others = candidates(contents.notebooks, releases)
     chosen = {name: choose(name, found) for name, found in versions.items() if found}
+    as_saved = {
+        f"{name}.ipynb": _as_file(chosen[name][0].notebook if name in chosen else None, notebook)
+        for name, notebook in released.items()
+    }
+    for name in [name for name in chosen if releases[name].is_for_reading]:
+        candidate, _ = chosen.pop(name)
+        others |= {candidate.notebook.path: "unrelated"} if candidate.work else {}
+    releases = {name: each for name, each in releases.items() if not each.is_for_reading}
     any_work = any(candidate.work for candidate, _ in chosen.values())
     if not chosen or (contents.unreadable and not any_work):
         raise Refused(_why_nothing(contents, others))
@@ -71,7 +84,29 @@ def _read(contents: Contents, releases: Mapping[str, Release]) -> Submission:
     ours = {version.notebook.path for found in versions.values() for version in found}
     files = {path: data for path, data in contents.files.items() if path not in ours}
     marked = [candidate.notebook.path for candidate, _ in chosen.values()]
-    return Submission(notebooks, files_beside(marked, files), tuple(notes), has_work=any_work)
+    return Submission(
+        notebooks,
+        files_beside(marked, files),
+        tuple(notes),
+        has_work=any_work,
+        saved={n: chosen[n][0].notebook.saved if n in chosen else Saved() for n in releases},
+        notebook_files=as_saved,
+    )
+
+
+def _as_file(notebook: NotebookFile | None, released: dict[str, Any]) -> bytes:
+    """For code that opens a notebook, or runs it. One that Jupyter would refuse is rewritten."""
+    if notebook is None:
+        return msgspec.json.encode(released)
+    if notebook.content.startswith(b"{") and b"\0" not in notebook.content[:4]:
+        return notebook.content
+    unrun = {"outputs": [], "execution_count": None}
+    cells = [
+        {"cell_type": cell.cell_type, "source": cell.source, "metadata": {}}
+        | (unrun if cell.cell_type == "code" else {})
+        for cell in notebook.cells
+    ]
+    return msgspec.json.encode(released | {"cells": cells, "nbformat_minor": 4})
 
 
 def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:
@@ -83,8 +118,11 @@ def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:
 
 def _why_nothing(contents: Contents, others: Mapping[str, Kind]) -> str:
     causes = list(contents.unreadable)
+    languages = {each.path: each.saved.language for each in contents.notebooks}
     for path, kind in others.items():
-        if kind == "another":
+        if languages[path]:
+            causes.append(f"{quoted(path)} is in {languages[path]}, not Python.")
+        elif kind == "another":
             causes.append(f"{quoted(path)} is the notebook of another assignment.")
         else:
             causes.append(f"{quoted(path)} has none of this assignment's questions or variables.")

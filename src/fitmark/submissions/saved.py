@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-LIBRARIES = re.compile(r"Libraries: ((?:[\w-]{1,30} \d[\w.+]{0,30}(?:, )?){1,20})")
-"""The line that coursetools prints."""
-
+# The line that coursetools prints.
+_LIBRARIES = r"Libraries: ((?:[\w-]{1,30} \d[\w.+]{0,30}(?:, )?){1,20})"
 _R = re.compile(r"^(?:[\w.$]+ *<- |library\(\w+\))", re.MULTILINE)
 _WORD = re.compile(r"[\w.+#-]{1,30}")
 
@@ -27,12 +26,12 @@ def read_saved(metadata: object, cells: Sequence[Mapping[str, Any]], code: Seque
     for output in (each for cell in cells for each in _outputs(cell)):
         text = output.get("text")
         for line in text if isinstance(text, list) else [text]:
-            if isinstance(line, str) and (found := LIBRARIES.search(line)):
+            if isinstance(line, str) and (found := re.search(_LIBRARIES, line)):
                 pairs = re.findall(r"([\w-]+) (\d[\w.+]*)", found[1])
                 libraries |= {name.lower(): version.rstrip(".") for name, version in pairs}
     language = _word(metadata, "language_info", "name") or _word(metadata, "kernelspec", "language")
     in_r = sum(bool(_R.search(source)) for source in code) > 1
-    if in_r or "ir" == _word(metadata, "kernelspec", "name") or language == "r":
+    if in_r or _word(metadata, "kernelspec", "name") == "ir" or language == "r":
         language = "R"
     return Saved(libraries, language if language and "python" not in language.lower() else None)
 
@@ -45,6 +44,17 @@ def ran_without_error(cells: Sequence[Mapping[str, Any]]) -> list[bool]:
         bool(_count(cell) or _outputs(cell) or (not counted and at < last_run))
         and not any(each.get("output_type") in ("error", "pyerr") for each in _outputs(cell))
         for at, cell in enumerate(cells)
+    ]
+
+
+def in_brief(outputs: memoryview) -> list[dict[str, str]]:
+    """All that is read here of a cell's outputs, found without parsing their JSON."""
+    if not re.search(rb'"output_type"', outputs):
+        return []
+    error = re.search(rb'"output_type"\s*:\s*"error"', outputs)
+    line = re.search(_LIBRARIES.encode(), outputs)
+    return [
+        {"output_type": "error" if error else "stream", "text": line[0].decode() if line else ""}
     ]
 
 

@@ -45,6 +45,10 @@ class Release:
         self._divide_into_sections()
         self.all_wanted = frozenset(name for names in self.wanted.values() for name in names)
 
+    @property
+    def is_for_reading(self) -> bool:
+        return not any(cell.graded or cell.role == "task" for cell in self.cells)
+
     def is_code(self, index: int) -> bool:
         return self.cells[index].cell_type == "code"
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from fitmark.digests import digest
 from fitmark.results import Note
+from fitmark.submissions.saved import Saved
 
 CellType = Literal["code", "markdown", "raw"]
 _NEVER_READ = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".html", ".docx", ".ipynb")
@@ -24,18 +25,24 @@ class AlignedCell:
     """Images pasted into Markdown, in nbformat's layout, validated and bounded."""
     question: int | None = None
     """For an added cell: index of the released answer or task cell that it is work on."""
+    ran: bool = False
+    """The saved notebook shows that it ran for the student without an error."""
 
 
 @dataclass(frozen=True)
 class Submission:
     notebooks: dict[str, list[AlignedCell]] = field(default_factory=dict)
-    """Every released notebook by name, with its cells in the order in which to run them."""
+    """Every released notebook that has questions, with its cells in the order to run them in."""
     files: dict[str, bytes] = field(default_factory=dict)
     """The student's side files, by POSIX path relative to their notebook."""
     notes: tuple[Note, ...] = ()
     failure: str | None = None
     """Why nothing can be marked. `notebooks` is then empty."""
     has_work: bool = False
+    saved: dict[str, Saved] = field(default_factory=dict)
+    """By the same names as `notebooks`."""
+    notebook_files: dict[str, bytes] = field(default_factory=dict)
+    """The notebooks as the student saved them, under their released file names."""
 
     def work(self, given: Collection[str] = ()) -> str:
         """A digest of what the student wrote, which saving again or renaming does not change.

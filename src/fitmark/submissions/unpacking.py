@@ -12,10 +12,12 @@ from fitmark.submissions.notebook_file import (
     conflict_sides,
     looks_like_notebook,
     named_as_notebook,
-    read_cells,
+    read_notebook,
 )
 from fitmark.submissions.paths import CHECKPOINTS, quoted
+from fitmark.submissions.saved import Saved
 
+_LARGEST_KEPT = 8 * MB
 _LONGEST_NAME = 255
 _LONGEST_PATH = 1_000
 
@@ -25,6 +27,9 @@ class NotebookFile:
     path: str
     """A zip counts as a folder: work.zip/hw.ipynb."""
     cells: list[Cell]
+    saved: Saved
+    content: bytes
+    """Empty when it is too large to put beside the code."""
     conflicted: bool = False
 
     @property
@@ -101,7 +106,8 @@ def _add_file(contents: Contents, member: Member, data: bytes) -> None:
         try:
             sides = conflict_sides(data)
             contents.notebooks += [
-                NotebookFile(member.path, read_cells(s), len(sides) > 1) for s in sides
+                NotebookFile(member.path, *read_notebook(side), _if_small(side), len(sides) > 1)
+                for side in sides
             ]
         except Refused as refusal:
             sentence = f"{quoted(member.path)} {refusal}."
@@ -111,6 +117,10 @@ def _add_file(contents: Contents, member: Member, data: bytes) -> None:
     if len(data) <= min(contents.room, MB if named else SIDE_FILES_BYTES):
         contents.files[member.path] = data
         contents.room -= len(data)
+
+
+def _if_small(data: bytes) -> bytes:
+    return data if len(data) <= _LARGEST_KEPT else b""
 
 
 def _no_room(member: Member) -> str:

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
+from fitmark.assignments.assignment import Notebook
 from fitmark.assignments.questions import Question
 from fitmark.assignments.source import Cell, split_region
-from fitmark.calculation.answer_key import AnswerKey
 from fitmark.course.grading.work import Work
 from fitmark.reports.inert import inert_cell
-from fitmark.reports.own_numbers import OwnNumbers, own_numbers
 from fitmark.results import Note, QuestionResult
 
 
 def autograded_notebook(
-    work: Work, results: Sequence[QuestionResult], notes: Sequence[Note], key: AnswerKey
+    work: Work, results: Sequence[QuestionResult], notes: Sequence[Note], numbers: object
 ) -> dict:
+    """`numbers` are what the desk checks those in a written answer against."""
     by_id = {result.id: result for result in results}
     cells = [_for_marker("notes", "Notes", "\n".join(note.text for note in notes))] if notes else []
     for at, aligned in enumerate(work.cells):
@@ -25,19 +25,19 @@ def autograded_notebook(
         if question and (scheme := _scheme(work, question)):
             cells.append(_for_marker(f"scheme-{at}", "Marking scheme", scheme))
     released = work.notebook.forms.released
-    metadata = released["metadata"] | {"fitmark_numbers": _numbers(work, key)}
+    metadata = released["metadata"] | {"fitmark_numbers": numbers}
     return released | {"cells": cells, "metadata": metadata}
 
 
-def _numbers(work: Work, key: AnswerKey) -> OwnNumbers:
-    """What the desk checks the numbers in a written answer against."""
-    taken = [
-        (question.id, result.answers)
-        for _, cell, result in work.ran()
-        if (question := work.notebook.graded_at(cell.released)) and question.kind == "key"
-    ]
-    for_a_person = any(question.kind == "manual" for question in work.notebook.questions)
-    return own_numbers(key, taken if for_a_person else ())
+def reprice_notebook(shown: dict, notebook: Notebook, results: Sequence[QuestionResult]) -> None:
+    """Gives an autograded notebook today's points."""
+    cells, by_id = {cell["id"]: cell for cell in shown["cells"]}, {r.id: r for r in results}
+    for question in notebook.questions:
+        released = notebook.cells[question.index]
+        cell = cells[released["id"]]
+        cell["metadata"]["nbgrader"] = released["metadata"]["nbgrader"]
+        if question.kind == "key":
+            cell["outputs"] = [_verdict_output(by_id[question.id])]
 
 
 def _cell(work: Work, at: int) -> Cell:
@@ -70,6 +70,7 @@ def _cell(work: Work, at: int) -> Cell:
 def _verdict_output(result: QuestionResult) -> dict:
     score = "?" if result.score is None else f"{result.score:g}"
     lines = [f"{result.outcome}: {score} / {result.max_score:g}"]
+    lines += [result.message] if result.message else []
     for part in result.parts:
         given = f"{part.variable} = {part.given}" if part.given else ""
         lines.append(": ".join(filter(None, [given, part.message])))

@@ -1,7 +1,7 @@
 """Which of a student's attempts is marked, and the time that it counts from."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,26 +11,20 @@ from fitmark.results import Note
 from fitmark.submissions import Submission
 
 
-@dataclass(frozen=True)
-class Counted:
-    submission: Submission
-    """With notes on the attempts that were passed over."""
-    folder: Path
-    first: Timed
-    """When this work was first handed in."""
-
-
 def counted(
     attempts: Attempts, read: Callable[[Path], Submission], given: Collection[str]
-) -> Counted:
-    """`given` names the files that came with the assignment."""
+) -> tuple[Submission, Timed]:
+    """The work, with notes on what was passed over, and when it was first handed in.
+
+    `given` names the files that came with the assignment.
+    """
     read = cache(read)
     options = attempts.by_preference()
     usable = (each for each in options if read(each.folder).has_work)
     chosen = next(usable, options[0])
     submission = read(chosen.folder)
     if len(options) == 1 or not submission.has_work:
-        return Counted(submission, chosen.folder, chosen)
+        return submission, chosen
 
     in_order = sorted(options, key=lambda each: attempts.all.index(each.attempt))
     at, work = in_order.index(chosen), submission.work(given)
@@ -61,7 +55,7 @@ def counted(
     if chosen.attempt.source == "replaced":
         text = "An earlier fitmark had set the marked attempt aside. Check that it is theirs."
         notes.append(Note(text, review=True, private=True))
-    return Counted(replace(submission, notes=(*notes, *submission.notes)), chosen.folder, first)
+    return replace(submission, notes=(*notes, *submission.notes)), first
 
 
 def _cost(timed: Timed) -> tuple[float, float]:

@@ -1,15 +1,17 @@
 """Marks that may have been lost only because the student's Python is not the grader's."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from fitmark.assignments.questions import Question
 from fitmark.calculation.answer_key import AnswerKey
+from fitmark.calculation.worked_solution import plain
 from fitmark.course.grading.work import Work
 from fitmark.results import Note, QuestionResult
 from fitmark.runner.job import Failure
 from fitmark.submissions import AlignedCell
-from fitmark.submissions.code import names_in
+from fitmark.submissions.code import Names, names_in
 from fitmark.submissions.paths import listed
 
 
@@ -17,17 +19,18 @@ def hold_back(
     work: Work, key: AnswerKey, results: Sequence[QuestionResult]
 ) -> tuple[list[QuestionResult], list[Note]]:
     """A question waits if it lost marks and rests on a cell that failed only here."""
-    causes = _causes(work, key) if any(map(_lost_marks, results)) else {}
-    held = {each.id: each for each in results if each.id in causes and _lost_marks(each)}
+    lost = [each for each in results if each.score is not None and each.score < each.max_score]
+    causes = _causes(work, key) if lost else {}
+    held = {each.id: each for each in lost if each.id in causes}
     notes = []
     if _in_another_language(work):
         text = f"This notebook is in {work.saved.language}, and is marked by running it as Python."
         notes.append(Note(text, review=True))
     elif held:
         titles = listed(each.title for each in held.values())
-        said = f"A person will mark {titles}. {causes[next(iter(held))]}"
-        notes.append(Note(" ".join([said, *_differences(work)])))
-    unexplained = any(_lost_marks(each) and each.id not in held for each in results)
+        said = f"A person will mark {titles}."
+        notes.append(Note(" ".join([said, *_differences(work), causes[next(iter(held))]])))
+    unexplained = any(each.outcome != "unanswered" and each.id not in held for each in lost)
     if unexplained and (differences := _differences(work)):
         text = " ".join([*differences, "That may have changed an answer that lost marks."])
         notes.append(Note(text, review=True))
@@ -46,9 +49,10 @@ def other_versions(saved: Mapping[str, str], here: Mapping[str, str]) -> list[st
 def fails_only_here(work: Work) -> Iterator[tuple[int, Failure]]:
     foreign = _in_another_language(work)
     for at, cell, result in work.ran():
-        if (failure := result.failure) and failure.kind != "not_run":
-            if foreign or (cell.ran and _could_have_run(work, cell, failure)):
-                yield at, failure
+        if not (failure := result.failure) or failure.kind == "not_run":
+            continue
+        if foreign or (cell.ran and _could_have_run(work, cell, failure)):
+            yield at, failure
 
 
 def _could_have_run(work: Work, cell: AlignedCell, failure: Failure) -> bool:
@@ -79,19 +83,23 @@ def _causes(work: Work, key: AnswerKey) -> dict[str, str]:
         cause = next((doubted[name] for name in doubted if name in uses or name == "*"), None)
         if at in failed and not cause:
             cause = _cause(work, cell, failed[at])
-        if cause and question:
+        # A question that was left blank is no less blank for resting on one in doubt.
+        if cause and question and (work.own_cells(question) or names.checked & doubted.keys()):
             causes.setdefault(question.id, cause)
         if cause:
-            # What a cell sets cannot be told from one that is not Python here, or runs a file.
-            unknown = at in failed and (not names.parses or "%run" in cell.source)
-            words = frozenset(cell.source.replace("=", " ").replace(",", " ").split())
-            changed = names.sets | (words if unknown else frozenset())
-            doubted |= dict.fromkeys(changed | ({"*"} if "%run" in cell.source else set()), cause)
+            doubted |= dict.fromkeys(names.sets | _may_set(cell.source, names), cause)
         elif not asked:
             doubted = {name: why for name, why in doubted.items() if name not in names.sets}
         if cause and asked and asked.kind == "key":
             doubted |= dict.fromkeys(key.variables(asked.id), cause)
     return causes
+
+
+def _may_set(source: str, names: Names) -> set[str]:
+    """What cannot be read from a cell that runs a file, or is not Python here. "*" is anything."""
+    if "%run" in source:
+        return {"*"}
+    return set() if names.parses else set(re.findall(r"\w+", source)[:10_000])
 
 
 def _rests_on(key: AnswerKey, question: Question) -> set[str]:
@@ -104,7 +112,7 @@ def _cause(work: Work, cell: AlignedCell, failure: Failure) -> str:
         return f"The notebook is in {work.saved.language}, which the grader cannot run."
     # What a test raised may quote the expected value.
     said = (failure.exception or "") if work.is_test(cell) else failure.message
-    return f"It rests on a cell that ran when the notebook was saved, and fails when marked: {said}"
+    return f"A cell that ran when the notebook was saved fails when it is marked. {said}"
 
 
 def _differences(work: Work) -> list[str]:
@@ -115,10 +123,6 @@ def _differences(work: Work) -> list[str]:
     return [f"The notebook was saved with {theirs}, and marked with {ours}."]
 
 
-def _lost_marks(result: QuestionResult) -> bool:
-    return result.score is not None and result.score < result.max_score and result.attempted
-
-
 def _waiting(result: QuestionResult, cause: str) -> QuestionResult:
-    message = "`".join(cause.replace("`", "'").partition("marked: ")[::2])
+    message = f"This waits for a person. {plain(cause)}"
     return replace(result, outcome="manual", score=None, mistake=None, parts=(), message=message)

@@ -1,5 +1,6 @@
 """Grades a class, doing only what is needed."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,15 +10,20 @@ from nbgrader.api import Gradebook
 from fitmark.assignments.assignment import Assignment, load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.lock import locked
+from fitmark.course.grading.grader import Grader
 from fitmark.course.handback.feedback import Move, settle
 from fitmark.course.running import Progress, Runner, no_progress
+from fitmark.course.workers import SMALLEST_CLASS, Workers
 from fitmark.errors import FitmarkError
 from fitmark.gradebook.database import back_up, open_gradebook
-from fitmark.gradebook.freshness import to_grade
+from fitmark.gradebook.freshness import ids_allowed, to_grade
 from fitmark.gradebook.records import Record, read_records
 from fitmark.gradebook.register import register
 from fitmark.gradebook.scores import ScoreWriter
 from fitmark.results import StudentResult
+from fitmark.runner.local import usable_cores
+
+_MOST_WORKERS = 8
 
 
 @dataclass
@@ -37,22 +43,31 @@ def grade(
         assignment = load_for_grading(course, name)
         graded = Graded(news=register(course, gradebook, assignment))
         records = read_records(gradebook, name)
-        inputs = to_grade(course, assignment, records, force)
-        if inputs:
-            if force or any(_is_new(records.get(s), each) for s, each in inputs.items()):
+        inputs = to_grade(
+            course, assignment, records, ids_allowed(course, gradebook, assignment), force
+        )
+        to_run = sum(force or _is_new(records.get(s), each) for s, each in inputs.items())
+        # Before the runner, whose threads would rule out a fork.
+        with Workers(course, assignment, _workers_for(len(inputs), to_run, runner)) as workers:
+            if to_run:
                 runner.warm_up()
-            # Imported late, so that this overlaps with the runner's own imports.
-            from fitmark.course.grading.grader import Grader
-
-            grader = Grader(course, assignment, runner, rerun=force)
+            grader = Grader(course, assignment, runner, force, workers)
             progress("Grading", 0, len(inputs))
             for news in record_all(course, gradebook, name, grader.grade, inputs, records):
                 graded.news += news
                 graded.marked += 1
                 progress("Grading", graded.marked, len(inputs))
             graded.ran = grader.ran
-        graded.results, graded.moves = settle(course, gradebook, assignment, records, progress)
+            graded.results, graded.moves = settle(course, gradebook, assignment, records, progress)
         return graded
+
+
+def _workers_for(to_mark: int, to_run: int, runner: Runner) -> int:
+    if to_mark < SMALLEST_CLASS:
+        return 0
+    cores = min(runner.jobs or usable_cores(), _MOST_WORKERS)
+    # Marking a notebook takes about a sixth as long as running it, and each worker has imports.
+    return math.ceil(cores / 4) if 2 * to_run > to_mark and not runner.scheduler else cores
 
 
 def load_for_grading(course: Course, name: str) -> Assignment:
@@ -74,7 +89,7 @@ def record_all(
 ) -> Iterator[list[str]]:
     """Writes each student's marks as they come, to the gradebook and to `records`."""
     writer = ScoreWriter(gradebook, name, cache(lambda: back_up(course, gradebook)))
-    for student, record in grade_all(inputs, records):
+    for student, record in grade_all(inputs, records, gradebook):
         records[student], news = writer.write(student, record, records.get(student))
         yield news
 

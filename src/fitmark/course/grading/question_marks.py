@@ -1,23 +1,36 @@
 """Turns a run into a result for each question: keys, plain tests and hand-marked answers."""
 
+import re
 from collections.abc import Iterator
 
 from fitmark import marking
 from fitmark.assignments.questions import Question
 from fitmark.assignments.source import split_region
 from fitmark.calculation.answer_key import AnswerKey
+from fitmark.course.grading.elsewhere import hold_back
 from fitmark.course.grading.work import Work
 from fitmark.results import Note, Outcome, QuestionResult, Verdict
 from fitmark.runner.job import StepResult
 
+_WARNING = re.compile(r"^(?:.*: \w*Warning: |WARNING\b).*(?:\n  .*)?", re.MULTILINE)
+_UNITTEST = re.compile(r"^Ran \d+ tests? in ", re.MULTILINE)
+_FAILURE = re.compile(
+    r"(?<!\b0 )(?<!\bno )\b(?:fail(?:s|ed|ure)?|wrong|incorrect|AssertionError)\b(?![:=] ?0\b)",
+    re.IGNORECASE,
+)
+
 
 def mark_questions(
-    work: Work, key: AnswerKey, in_doubt: bool = False
+    work: Work, key: AnswerKey, in_doubt: bool = False, shares: list[float | None] | None = None
 ) -> tuple[list[QuestionResult], list[Note]]:
-    """`in_doubt` says that intake was unsure where things are, so a blank may not be one."""
+    """`in_doubt` says that intake was unsure where things are, so a blank may not be one.
+
+    To `shares` is added each question's share of its points, where that does not depend on them.
+    """
     verdicts = marking.mark(key, list(_responses(work)))
     tests = {cell.released: result for _, cell, result in work.ran() if work.is_test(cell)}
     results, notes = [], []
+    shares = [] if shares is None else shares
     for question in work.notebook.questions:
         test = tests.get(question.index)
         message = ""
@@ -33,7 +46,10 @@ def mark_questions(
             text = f"The key of {question.id} failed: {verdict.key_error}"
             notes.append(Note(text, review=True, private=True))
         results.append(_result(question, verdict, message))
-    return results, notes
+        ends_on_a_mark = test is not None and not isinstance(test.value, bool | None)
+        shares.append(None if ends_on_a_mark else verdict.credit or 0.0)
+    results, held = hold_back(work, key, results)
+    return results, notes + held
 
 
 def _result(question: Question, verdict: Verdict, message: str) -> QuestionResult:
@@ -81,7 +97,7 @@ def _followed_by_work(work: Work, question: Question) -> bool:
 
 
 def _plain_test(work: Work, question: Question, test: StepResult) -> tuple[Verdict, str]:
-    if test.failure is None:
+    if test.failure is None and not _reports_failure(test):
         value = question.points * (test.value is not False)
         if not isinstance(test.value, bool | None):
             value = test.value
@@ -94,6 +110,14 @@ def _plain_test(work: Work, question: Question, test: StepResult) -> tuple[Verdi
             return Verdict("partial", value / question.points), "Your answer passed some tests."
     outcome, message = _why_it_failed(work, question, test)
     return Verdict(outcome, 0.0), message
+
+
+def _reports_failure(test: StepResult) -> bool:
+    """unittest, and tests written for nbgrader, can fail by writing to stderr alone."""
+    text = "".join(each["text"] for each in test.outputs if each.get("name") == "stderr")
+    if _UNITTEST.search(text):
+        return bool(re.search(r"\bFAILED\b", _WARNING.sub("", text)))
+    return bool(_FAILURE.search(_WARNING.sub("", text)))
 
 
 def _why_it_failed(work: Work, question: Question, test: StepResult) -> tuple[Outcome, str]:

@@ -1,9 +1,11 @@
 """Keeps each student's run, so that a changed key is marked without running their code again."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
+from fitmark.assignments.folder import Course, folder_name
 from fitmark.digests import digest
 from fitmark.files import write_atomically
 from fitmark.own_code import code_digest
@@ -15,8 +17,12 @@ class _Stored(msgspec.Struct):
     run: Run
 
 
-def job_digest(job: Job, files_digest: str) -> str:
-    return digest(job.steps, job.seed, job.limits, files_digest, code_digest())
+def runs_folder(course: Course, assignment: str, student: str) -> Path:
+    return course.state / "runs" / assignment / folder_name(student)
+
+
+def job_digest(job: Job, given_files: str, libraries: Mapping[str, str]) -> str:
+    return digest(job, given_files, libraries, code_digest())
 
 
 def stored_run(path: Path, job: str) -> Run | None:

@@ -1,7 +1,7 @@
 """Marks one student's finished runs against the variant that their notebook really used."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +18,8 @@ class Marks:
     variant: int | None
     questions: list[QuestionResult]
     notes: list[Note]
+    credits: list[float | None]
+    """Each question's share of its points, or None where a change of points could alter it."""
 
     @property
     def total(self) -> float:
@@ -29,17 +31,21 @@ class SubmissionMarker:
     keys: Keys
     classmates: Sequence[str]
 
-    def mark(self, student: str, works: Sequence[Work], in_doubt: bool) -> Marks:
+    def mark(
+        self, student: str, ids: Collection[str], works: Sequence[Work], in_doubt: bool
+    ) -> Marks:
         pool = self.keys.assignment.pool
         if pool is None:
             marks = self._against(None, works, in_doubt)
         else:
-            own, used = pool.number_for(student), _most_seen(works, VARIANT_IN_USE)
-            candidates = [draw for draw in pool.draws if draw == used and draw != own] + [own]
+            own, used = pool.number_for(student), _seen(works, VARIANT_IN_USE)[:1]
+            candidates = [draw for draw in pool.draws if draw in used and draw != own] + [own]
             # Numbers typed in before the id was changed or lost still belong to the student.
             tried = [self._against(variant, works, in_doubt) for variant in candidates]
             marks = max(tried, key=lambda each: each.total)
-            marks.notes.extend(self._id_notes(student, works, marks))
+            if len(tried) > 1:
+                marks.credits[:] = [None] * len(marks.credits)
+            marks.notes.extend(self._id_notes({student, *ids}, works, marks))
             marks.notes.extend(self._evidence(student, marks))
         marks.notes.extend(note for work in works for note in run_notes(work))
         attempted = [q for q in marks.questions if q.kind != "manual" and q.outcome != "unanswered"]
@@ -49,25 +55,27 @@ class SubmissionMarker:
         return marks
 
     def _against(self, variant: int | None, works: Sequence[Work], in_doubt: bool) -> Marks:
-        marks = Marks(variant, [], [])
+        marks = Marks(variant, [], [], [])
         for work in works:
-            questions, notes = mark_questions(work, self.keys.of(work.notebook, variant), in_doubt)
+            key = self.keys.of(work.notebook, variant)
+            questions, notes = mark_questions(work, key, in_doubt, marks.credits)
             marks.questions.extend(questions)
             marks.notes.extend(notes)
         return marks
 
-    def _id_notes(self, student: str, works: Sequence[Work], marks: Marks) -> Iterator[Note]:
-        typed = _most_seen(works, ID_IN_USE)
-        blank = all(question.outcome == "unanswered" for question in marks.questions)
-        if not isinstance(typed, str) or typed == tidy_id(student) or blank:
+    def _id_notes(self, ids: set[str], works: Sequence[Work], marks: Marks) -> Iterator[Note]:
+        if all(question.outcome == "unanswered" for question in marks.questions):
             return
         marked = f"It was marked on variant {marks.variant}, which its numbers come from."
-        if typed in self._tidy_ids:
-            text = f"The notebook uses the id of a classmate, {self._tidy_ids[typed]}. {marked}"
-            yield Note(text, review=True, private=True)
-        else:
-            what = f'the id "{typed[:60]}"' if typed else "no id"
-            yield Note(f"The notebook gives {what}. {marked}", private=True)
+        own = set(map(tidy_id, ids))
+        for typed in [str(each) for each in _seen(works, ID_IN_USE) if each not in own][:3]:
+            if not typed:
+                what = "gives no id"
+            elif typed in self._tidy_ids:
+                what = f"uses the id of a classmate, {self._tidy_ids[typed]}"
+            else:
+                what = f'gives the id "{typed[:60]}", which is not known to be this student\'s'
+            yield Note(f"The notebook {what}. {marked}", review=bool(typed), private=True)
 
     def _evidence(self, student: str, marks: Marks) -> Iterator[Note]:
         wrong = evidence.wrong_numbers(marks.questions)
@@ -101,8 +109,9 @@ class SubmissionMarker:
         return holders
 
 
-def _most_seen(works: Sequence[Work], name: str) -> object:
+def _seen(works: Sequence[Work], name: str) -> list[object]:
+    """The values that it had at the checks, the most frequent first."""
     answers = [result.answers for work in works for _, _, result in work.ran()]
     values = [taken[name] for taken in answers if name in taken]
     seen = Counter(value for value in values if isinstance(value, int | float | str))
-    return seen.most_common(1)[0][0] if seen else None
+    return [value for value, _ in seen.most_common()]

@@ -1,7 +1,7 @@
 """One student's notebook, lined up with the release: what to run, and what came of it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from fitmark.assignments.assignment import Notebook
@@ -9,6 +9,7 @@ from fitmark.assignments.questions import Question
 from fitmark.digests import digest
 from fitmark.runner.job import Run, Step, StepResult
 from fitmark.submissions import AlignedCell
+from fitmark.submissions.saved import Saved
 
 VARIANT_IN_USE = "coursetools:variant_in_use"
 ID_IN_USE = "coursetools:id_in_use"
@@ -21,6 +22,9 @@ class Work:
     student_id: str | None
     """Given when the assignment has variants."""
     run: Run | None = None
+    saved: Saved = field(default_factory=Saved)
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """The versions that it is run on."""
 
     @classmethod
     def of_solutions(cls, notebook: Notebook, student_id: str | None) -> "Work":
@@ -59,6 +63,16 @@ class Work:
     def is_test(self, cell: AlignedCell) -> bool:
         question = self.notebook.graded_at(cell.released)
         return question is not None and question.kind != "manual"
+
+    def hidden_lines(self, test: AlignedCell) -> tuple[int, ...]:
+        """The numbers, from 1, of the lines of a test that the student does not have."""
+        assert test.released is not None
+        forms, inside, found = self.notebook.forms, False, []
+        begin, end = forms.delimiters.hidden
+        for number, line in enumerate(forms.tested[test.released]["source"].split("\n"), start=1):
+            inside = begin in line or (inside and end not in line)
+            found += [number] * inside
+        return tuple(found)
 
     def is_own(self, cell: AlignedCell) -> bool:
         """Whether the student wrote something in it."""
