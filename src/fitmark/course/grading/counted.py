@@ -13,8 +13,8 @@ from fitmark.submissions import Submission
 
 def counted(
     attempts: Attempts, read: Callable[[Path], Submission], given: Collection[str]
-) -> tuple[Submission, Timed]:
-    """The work, with notes on what was passed over, and when it was first handed in.
+) -> tuple[Submission, Timed, Timed]:
+    """The work, with notes on what was passed over; its attempt; and the first with that work.
 
     `given` names the files that came with the assignment.
     """
@@ -24,7 +24,7 @@ def counted(
     chosen = next(usable, options[0])
     submission = read(chosen.folder)
     if len(options) == 1 or not submission.has_work:
-        return submission, chosen
+        return submission, chosen, chosen
 
     in_order = sorted(options, key=lambda each: attempts.all.index(each.attempt))
     at, work = in_order.index(chosen), submission.work(given)
@@ -55,7 +55,7 @@ def counted(
     if chosen.attempt.source == "replaced":
         text = "An earlier fitmark had set the marked attempt aside. Check that it is theirs."
         notes.append(Note(text, review=True, private=True))
-    return replace(submission, notes=(*notes, *submission.notes)), first
+    return replace(submission, notes=(*notes, *submission.notes)), chosen, first
 
 
 def _cost(timed: Timed) -> tuple[float, float]:

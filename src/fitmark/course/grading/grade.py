@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 
 from nbgrader.api import Gradebook
 
@@ -15,11 +14,11 @@ from fitmark.course.handback.feedback import Move, settle
 from fitmark.course.running import Progress, Runner, no_progress
 from fitmark.course.workers import SMALLEST_CLASS, Workers
 from fitmark.errors import FitmarkError
-from fitmark.gradebook.database import back_up, open_gradebook
+from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.freshness import ids_allowed, to_grade
 from fitmark.gradebook.records import Record, read_records
 from fitmark.gradebook.register import register
-from fitmark.gradebook.scores import ScoreWriter
+from fitmark.gradebook.score_writer import ScoreWriter
 from fitmark.results import StudentResult
 from fitmark.runner.local import usable_cores
 
@@ -88,9 +87,9 @@ def record_all(
     records: dict[str, Record],
 ) -> Iterator[list[str]]:
     """Writes each student's marks as they come, to the gradebook and to `records`."""
-    writer = ScoreWriter(gradebook, name, cache(lambda: back_up(course, gradebook)))
+    writer = ScoreWriter(course, gradebook, name)
     for student, record in grade_all(inputs, records, gradebook):
-        records[student], news = writer.write(student, record, records.get(student))
+        records[student], news = writer.write(student, record)
         yield news
 
 

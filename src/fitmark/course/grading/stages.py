@@ -41,6 +41,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 @dataclass
 class _Intake:
     submission: Submission
+    attempt: str
     receipt: Receipt
     earlier_attempt: bool
     jobs: dict[str, str]
@@ -71,11 +72,11 @@ class Stages:
             attempts.keep()
             released = {each.name: each.forms.released for each in assignment.all_notebooks}
             read = partial(read_submission, released=released)
-            submission, first = counted(attempts, read, assignment.working_files)
+            submission, chosen, first = counted(attempts, read, assignment.working_files)
             if submission.failure:
                 return self._fail(task, [Note(submission.failure), *submission.notes])
             lean = replace(submission, files={}, notebook_files={})
-            intake = _Intake(lean, first.receipt, first.earlier, {}, {})
+            intake = _Intake(lean, chosen.attempt.fingerprint, first.receipt, first.earlier, {}, {})
             for work in self._works(task, submission):
                 name, job = work.notebook.name, self._job(task, work, submission)
                 intake.jobs[name] = runs.job_digest(job, self._files_digest, work.libraries)
@@ -161,6 +162,7 @@ class Stages:
                 for work in works
                 for question in work.notebook.questions
             },
+            attempt=intake.attempt,
             answer_cells=self._answer_cells,
             notes=notes,
             variant=marks.variant,
