@@ -7,9 +7,18 @@ TITLES = {
     "rounded-too-far": "Rounded too far",
     "rounded-too-early": "Rounded too early",
     "own-coding": "Read off a fit with another coding",
+    "another-answer": "The answer to another part",
+    "another-model": "Worked from another model",
+    "another-value": "Worked for another value",
+    "neighbouring-quantity": "A neighbouring quantity",
+    "term-left-out": "A term left out",
+    "wrong-scale": "On another scale",
+    "wrong-sign": "Sign reversed",
     # In a plot
     "axes-swapped": "Axes swapped",
     # In a fit
+    "constant-in-ordinal": "A constant in an ordinal model",
+    "outcome-not-numeric": "Outcome not coded as numbers",
     "all-rows": "Fitted to all the rows",
     "dispersion-not-asked": "Dispersion not asked for",
     "exposure-as-predictor": "Exposure as a predictor",

@@ -22,6 +22,9 @@ def covariance_of(setup: Setup) -> np.ndarray:
     with np.errstate(all="ignore"):
         if setup.expected and setup.family.glm and not problem.free_alpha:
             information = (white.x.T * _working_weights(white, theta, problem.alpha)) @ white.x
+        if setup.parts_apart:
+            in_zeros = np.arange(len(theta)) >= white.x.shape[1]
+            information = information * (in_zeros == in_zeros[:, None])
         covariance = np.linalg.pinv(np.nan_to_num(information), hermitian=True)
         if setup.cov_type != "nonrobust":
             covariance = covariance @ _meat(setup, covariance) @ covariance

@@ -116,23 +116,16 @@ class Model:
     @cached_property
     def conventions(self) -> list[dict[str, Any]]:
         """Equally right ways to report the fit, for `Setup.reported`. The first is the key's."""
-        family, robust = self.family, self.cov_type != "nonrobust"
-        information: list[dict[str, Any]] = [{}]
-        if family.glm and family.has_alpha:
-            information.append({"hold_alpha": True, "expected": True})
-            information += [{"hold_alpha": True}] * robust
-        elif family.glm and self.link is not family.links[0]:
-            # smf.probit and every sandwich in statsmodels use the observed; GLM and R do not.
-            by_glm = self.grouped or self.weights or self.link != "probit"
-            first = bool(by_glm and not robust)
-            information = [{"expected": first}, {"expected": not first}]
+        family = self.family
         factors = [self.small_sample] if self.small_sample else list(SMALL_SAMPLE)
         if family.has_scale or self.cov_type in ("nonrobust", "HC0"):
             factors = factors[:1]
         counted = [bool(self.frequency)]
         if self.weights and self.frequency is None and not family.has_scale:
             counted = [True, False]
-        ways = itertools.product(counted, self.dispersions or [None], factors, information)
+        ways = itertools.product(
+            counted, self.dispersions or [None], factors, family.informations(self)
+        )
         return [
             {"frequency": frequency, "dispersion": dispersion, "small_sample": factor, **rest}
             for frequency, dispersion, factor, rest in ways

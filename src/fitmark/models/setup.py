@@ -40,6 +40,8 @@ class Setup:
     """Whose factor a sandwich has."""
     expected: bool = False
     """Standard errors come from the expected information, as a GLM's do, not the observed."""
+    parts_apart: bool = False
+    """The information leaves out what the two parts share, as `ZeroInflatedPoisson`'s does."""
     frequency: bool = False
     """A row of weight 3 counts as three rows."""
 
@@ -66,6 +68,7 @@ class Setup:
             link=family.links[0],
             design=replace(self.design, columns=columns),
             zero=self.zero if family.zero_prefix else None,
+            parts_apart=False,
         )
 
     def reported(self, hold_alpha: bool = False, **conventions: Any) -> "Setup":

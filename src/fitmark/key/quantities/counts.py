@@ -88,8 +88,7 @@ def expected_count(
         ),
         slip(
             "exposure-left-out",
-            "{given} is the rate for one unit of exposure. Multiply it by the exposure, or pass "
-            "the exposure to `predict`.",
+            "{given} is the rate for one unit of exposure. Multiply it by the exposure.",
             exposed(lambda rate, exposure: rate),
         ),
         slip(

@@ -35,7 +35,9 @@ def rows_to_score(model: Quantity, name: str | None, rows: str | None) -> dict[s
     return {"table": data(name, rows)}
 
 
-def _values(table: pd.DataFrame, column: str) -> pd.Series:
+def _values(table: pd.DataFrame, column: Any) -> pd.Series:
+    if callable(column):
+        return column(table)
     return table[column] if column in table else table.eval(column, local_dict={}, global_dict={})
 
 
@@ -80,7 +82,7 @@ def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
     )
 
 
-def column(data: str, column: str, rows: str | None = None) -> Quantity:
+def column(data: str, column: Any, rows: str | None = None) -> Quantity:
     return define(lambda table: _values(table, column), None, table=_rows(data, rows))
 
 

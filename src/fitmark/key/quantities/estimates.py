@@ -50,6 +50,7 @@ def coefficient(model: Any, term: Any = None, per: float = 1, category: Any = No
         SIGN,
         scale="coefficient",
         lists=() if start.earlier else ("wrong-column",),
+        for_units=per,
         unshown=0,
         b=start,
     )

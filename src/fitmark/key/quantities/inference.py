@@ -177,7 +177,7 @@ def coefficient_interval(
     b, se = _estimate(source, term, category)
     if per != 1:
         steps = rf"Scale the standard error too: ${abs(per):g} \times {{se}} = {{value}}$."
-        se = define(lambda se: abs(per) * se, steps, unshown=0, se=se)
+        se = define(lambda se: abs(per) * se, steps, for_units=per, unshown=0, se=se)
     return interval(coefficient(b, per=per), se, level)
 
 

@@ -86,6 +86,7 @@ def _ratio(noun: str, source: Any, term: str | None, per: float, category: Any =
         lists=lists,
         # The student may round k·b instead of the one-unit ratio.
         noise=lambda value: value * 5e-4 * np.abs(np.log(value)),
+        for_units=per,
         unshown=0,
         ratio=start,
     )

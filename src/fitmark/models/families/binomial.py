@@ -16,6 +16,7 @@ from fitmark.models.names import listed
 
 if TYPE_CHECKING:
     from fitmark.models.fit import Fit
+    from fitmark.models.model import Model
     from fitmark.models.problem import Problem
     from fitmark.models.setup import Setup
 
@@ -95,6 +96,14 @@ class Binomial(Family):
             replace(right.as_family("linear"), weighted=not right.response.trials),
         )
         yield reversed_outcome(right)
+
+    def informations(self, model: Model) -> list[dict[str, Any]]:
+        if model.link is LOGIT:
+            return [{}]
+        # smf.probit and every sandwich in statsmodels use the observed; GLM and R the expected.
+        by_glm = model.grouped or model.weights or model.link is not PROBIT
+        first = bool(by_glm and model.cov_type == "nonrobust")
+        return [{"expected": first}, {"expected": not first}]
 
     def start(self, problem: Problem) -> np.ndarray:
         if problem.link.distr:

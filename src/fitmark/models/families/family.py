@@ -12,6 +12,7 @@ from fitmark.models.links import Link
 
 if TYPE_CHECKING:
     from fitmark.models.fit import Fit
+    from fitmark.models.model import Model
     from fitmark.models.problem import Problem
     from fitmark.models.setup import Setup
 
@@ -98,6 +99,10 @@ class Family(str):
     def slips(self, right: Setup) -> Slips:
         """The wrong families, links and outcomes that students fit in its place."""
         yield from ()
+
+    def informations(self, model: Model) -> list[dict[str, Any]]:
+        """The information matrices that libraries use, as options of `Setup.reported`."""
+        return [{}]
 
     def centres(self, problem: Problem) -> np.ndarray:
         """What may be taken from the predictors, because no intercept is estimated."""

@@ -32,11 +32,12 @@ class Hurdle(WithoutZeros):
         assert setup.zero is not None
         same = setup.zero.columns == setup.design.columns and not setup.design.offset
         if same and setup.zero_link is CLOGLOG:
-            return f'`HurdleCountModel` with `dist="{"negbin" if self.has_alpha else "poisson"}"`'
+            dist = "negbin" if self.has_alpha else "poisson"
+            return f'`HurdleCountModel` with `dist="{dist}"`{self.advice}'
         truncated = setup.as_family(self.sibling("truncated"))
         return (
-            f"a pair of fits: a {setup.zero_link} model of being above 0, and "
-            f"{truncated.family.call(truncated)} on the rows that are"
+            f"a pair of fits: a {setup.zero_link} model of being above 0, and on those rows "
+            + truncated.family.call(truncated)
         )
 
     def equations(self, fit: Fit) -> list[str]:

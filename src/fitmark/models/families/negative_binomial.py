@@ -13,6 +13,7 @@ from fitmark.models.families.family import ByRow, Slips, Statistics
 from fitmark.models.families.poisson import POISSON
 
 if TYPE_CHECKING:
+    from fitmark.models.model import Model
     from fitmark.models.problem import Problem
     from fitmark.models.setup import Setup
 
@@ -34,6 +35,11 @@ class NegativeBinomial(CountFamily):
         yield "poisson-for-negative-binomial", right.as_family(POISSON)
         yield "alpha-left-at-1", replace(right, alpha=1.0, expected=True)
         yield "theta-for-alpha", replace(right, alpha=1 / right.fit.need("alpha"), expected=True)
+
+    def informations(self, model: Model) -> list[dict[str, Any]]:
+        # A GLM holds alpha at its estimate.
+        held = [{"hold_alpha": True, "expected": expected} for expected in (True, False)]
+        return [{}, *held[: 1 if model.cov_type == "nonrobust" else 2]]
 
     def start(self, problem: Problem) -> np.ndarray:
         if not problem.free_alpha:

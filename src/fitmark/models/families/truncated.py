@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 class WithoutZeros(BuiltOnCounts):
     """A truncated count, and a hurdle's: `zero` is the chance of being above 0, or None for 1."""
 
+    @property
+    def advice(self) -> str:
+        # The default optimiser often stops where it started.
+        rescue = " (with `start_params=` if that gives NaN)" * self.has_alpha
+        return f', fitted with `method="newton"`{rescue}'
+
     def by_row(self, y: np.ndarray, eta: np.ndarray, alpha: Any) -> ByRow:
         seen, zero = self.base.by_row(y, eta, alpha), self.base.by_row(0 * y, eta, alpha)
         odds = 1 / np.expm1(-zero.height)
@@ -50,7 +56,7 @@ class Truncated(WithoutZeros):
         return f"a zero-{self.words} model"
 
     def call(self, setup: Setup) -> str:
-        return f"`TruncatedLF{'NegativeBinomialP' if self.has_alpha else 'Poisson'}`"
+        return f"`TruncatedLF{'NegativeBinomialP' if self.has_alpha else 'Poisson'}`{self.advice}"
 
     def check(self, setup: Setup) -> None:
         super().check(setup)

@@ -18,6 +18,7 @@ from fitmark.models.links import CLOGLOG, LOGIT
 
 if TYPE_CHECKING:
     from fitmark.models.fit import Fit
+    from fitmark.models.model import Model
     from fitmark.models.problem import Problem
     from fitmark.models.setup import Setup
 
@@ -57,6 +58,10 @@ class ZeroInflated(BuiltOnCounts):
         if right.zero.variables:
             yield "zero-part-terms", replace(right, zero=replace(right.zero, columns=(Column(),)))
         yield from super().slips(right)
+
+    def informations(self, model: Model) -> list[dict[str, Any]]:
+        in_statsmodels = model.zero_link is LOGIT and not self.has_alpha
+        return [{}, *[{"parts_apart": True}] * in_statsmodels]
 
     def start(self, problem: Problem) -> np.ndarray:
         assert problem.z is not None
