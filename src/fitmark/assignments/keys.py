@@ -39,7 +39,11 @@ class Keys:
         return self._keys[notebook.name, variant]
 
     def load(self, notebook: Notebook, variant: int | None) -> AnswerKey:
-        regions = {each.id: each.hidden for each in notebook.questions if each.kind == "key"}
+        regions = {
+            q.id: q.plot_key or q.hidden
+            for q in notebook.questions
+            if q.kind == "key" or q.plot_key
+        }
         declared = self.assignment.pool or self.assignment.declaration
         if declared is None or variant is None:
             return load_key(regions, self._table)

@@ -3,8 +3,10 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
+from fitmark.assignments.scheme import read_scheme
 from fitmark.assignments.source import Cell, Forms, nbgrader_of, split_region
 
 _FENCE_OR_HEADING = re.compile(r"^```.*?^```|^ {0,3}#{1,6} +([^\n]+?)[ #]*$", re.M | re.S)
@@ -26,6 +28,12 @@ class Question:
     hidden: str
     scheme: str = ""
     """The marking scheme, as the author wrote it."""
+
+    @cached_property
+    def plot_key(self) -> tuple[str, ...]:
+        """The code under each point of the scheme, when it says what a plot must show."""
+        keys = tuple(item.key for item in read_scheme(self.scheme))
+        return keys if self.kind == "manual" and any("key.plot." in each for each in keys) else ()
 
     @property
     def index(self) -> int:

@@ -14,6 +14,7 @@ from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.keys import Keys
 from fitmark.assignments.leaks import find_leaks
+from fitmark.assignments.questions import Question
 from fitmark.assignments.variants import DECLARATION, POOL, Pool
 from fitmark.course.grading.question_marks import mark_questions
 from fitmark.course.grading.work import Work
@@ -227,6 +228,19 @@ class _Tryer:
             for result in results
             if result.kind != "manual" and result.outcome not in ("correct", "key_error")
         ]
+        trial.faults += [
+            (result.id, f"The solution's plot does not meet its key. {_unmet(question, result)}")
+            for question, result in zip(work.notebook.questions, results, strict=True)
+            if result.outcome == "manual" and _unmet(question, result)
+        ]
+
+
+def _unmet(question: Question, result: QuestionResult) -> str:
+    keyed = [at for at, code in enumerate(question.plot_key) if code.strip()]
+    if missed := [str(at + 1) for at in keyed if at not in result.recognised]:
+        return f"It misses point {', '.join(missed)} of the scheme."
+    is_whole = keyed and len(keyed) == len(question.plot_key)
+    return "It shows something that the scheme does not ask for." if is_whole else ""
 
 
 def _said(result: QuestionResult) -> str:
