@@ -7,6 +7,7 @@ answer is there and can be read.
 from __future__ import annotations
 
 import csv
+import difflib
 import hashlib
 import io
 import json
@@ -15,7 +16,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -154,18 +155,88 @@ class NotReady(AssertionError):
         return [f"Not ready: {self}"]
 
 
-def _numbers_in(answer: Any) -> list[float]:
+# Marking reads text and names with the next three functions too, so a check cannot disagree.
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_TYPED_NUMBER = re.compile(
+    rf"""(?:[^=:]*[a-z][^=:]*(?:=|:|\ is\ ))?\ ?(?:about|approx\w*\.?|roughly|[≈~])?\ ?
+    (?P<sign>[-+]?)[$£€]?\ ?(?P<top>-?{_NUMBER})(?:\ ?[/:]\ ?(?P<bottom>{_NUMBER}))?
+    \ ?(?P<unit>[%$£€×]?(?:\ ?[a-z]+\b){{0,5}})\.?""",
+    re.VERBOSE,
+)
+_HEDGES = {"or", "not", "maybe", "least", "most", "squared", "e", "pi"}
+_FALLS = {"decrease", "drop", "fall", "fewer", "less", "lower", "reduction", "smaller"}
+_MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
+
+
+def numbers_in(text: str, in_per_cent: bool = False) -> list[float]:
+    """The numbers that text such as "7/20", "$1,200" or "0.9 to 1.1" spells, or ValueError."""
+    text = " ".join(text[:1000].casefold().replace("−", "-").split())
+    text = re.sub(r"per ?cent\b", "%", text)
+    try:
+        return [_number_in(text, in_per_cent)]
+    except ValueError:
+        pieces = re.split(r" to | and |[,;]? ", text.strip("[]() "))
+        return [_number_in(piece, in_per_cent) for piece in pieces]
+
+
+def _number_in(text: str, in_per_cent: bool) -> float:
+    thousands = r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?![\d,])"
+    text = re.sub(thousands, lambda found: found[0].replace(",", ""), text)
+    found = _TYPED_NUMBER.fullmatch(re.sub(r"(?<=\d),(?=\d)", ".", text))
+    words = set(re.findall(r"[a-z]+|%", found["unit"])) if found else set()
+    if not found or words & _HEDGES or not float(found["bottom"] or 1):
+        raise ValueError(text)
+    number = float(found["top"]) / float(found["bottom"] or 1)
+    number *= math.prod(_MULTIPLES.get(word, 1) for word in words)
+    if found["sign"] == "-" or (in_per_cent and words & _FALLS):
+        number = -abs(number)
+    return number / 100 if "%" in words and not in_per_cent else number
+
+
+def letters_in(text: str, letters: Collection[str]) -> set[str]:
+    """The letters that text such as "(B)", "a and c" or "d. Too little" picks, or ValueError."""
+    text = re.sub(r"\b(and|options?|(the )?answer( is)?)\b", " ", text.casefold()).replace("*", "")
+    words = re.findall(r"[^\W_]+", text)
+    if all(word in letters or (len(word) == 1 and word.isalpha()) for word in words):
+        return set(words)
+    if all(set(word) <= set(letters) and len(set(word)) == len(word) for word in words):
+        return set("".join(words))
+    # Amid other words "a" is an article, unless it is marked as a letter.
+    if not re.match(r"\W*([b-z]\s|a\s*([-.):,–—]|because\b)|[b-z][-.):,–—])", text):
+        raise ValueError(text)
+    others = re.findall(r"(?:^|[\s(])([a-z])[.)](?:\s|$)|\b(?:or|maybe) ([b-z]\b|a\W*$)", text)
+    return {words[0]} | ({"".join(found)[0] for found in others} & set(letters))
+
+
+def near_names(name: str, among: Iterable[str]) -> list[str]:
+    """Those that are `name` in another case or slightly misspelt, or else none."""
+
+    def bare(text: str) -> str:
+        return text.casefold().replace("_", "")
+
+    def is_near(other: str) -> bool:
+        if re.sub(r"\D", "", other) != re.sub(r"\D", "", name):
+            return False
+        swapped = sorted(bare(other)) == sorted(bare(name)) and len(name) > 2
+        return swapped or difflib.SequenceMatcher(None, bare(name), bare(other)).ratio() >= 0.8
+
+    others = [other for other in among if other != name and not other.startswith("_")]
+    return [other for other in others if bare(other) == bare(name)] or list(filter(is_near, others))
+
+
+def _entries(answer: Any) -> list[float]:
     if isinstance(answer, (bool, np.bool_)):
         raise ValueError
     if isinstance(answer, str):
-        text = answer.strip().replace("−", "-")
-        return [float(text[:-1]) / 100 if text.endswith("%") else float(text)]
+        return numbers_in(answer)
     if isinstance(answer, Mapping):
         answer = list(answer.values())
     elif hasattr(answer, "__array__"):
-        answer = np.asarray(answer).tolist()
+        answer = np.asarray(answer)
+        answer = (answer + 0 if answer.dtype == bool and answer.size > 1 else answer).tolist()
     if isinstance(answer, (list, tuple)):
-        return [number for item in answer for number in _numbers_in(item)]
+        return [number for item in answer for number in _entries(item)]
     return [float(answer)]
 
 
@@ -188,30 +259,45 @@ class _Check:
             fitted = hasattr(answer, "params") or hasattr(answer, "coef_")
             self._report(name, fitted, "a fitted model, as .fit() returns it")
 
+    def column(self, name: str, rows: int) -> None:
+        """Numbers or text, one entry for each row."""
+        self._report(name, np.size(self._find(name)) == rows, f"a column of {rows} entries")
+
     def choice(self, name: str, letters: str) -> None:
-        chosen = self._letters(name)
-        form = f"one of the letters {', '.join(letters)} in quotes"
-        self._report(name, len(chosen) == 1 and chosen <= set(letters.lower()), form)
+        self._letters(name, letters, 1, f"one of the letters {', '.join(letters)} in quotes")
 
     def choices(self, name: str, letters: str) -> None:
-        chosen = self._letters(name)
         form = f"a list of letters in quotes, taken from {', '.join(letters)}"
-        self._report(name, bool(chosen) and chosen <= set(letters.lower()), form)
+        self._letters(name, letters, len(letters), form)
 
-    def _letters(self, name: str) -> set[str]:
-        answer = self._find(name)
-        items = answer if isinstance(answer, (list, tuple, set)) else [answer]
-        return set(re.findall(r"\w", re.sub(r"\band\b", "", " ".join(map(str, items)).lower())))
+    def _letters(self, name: str, letters: str, most: int, form: str) -> None:
+        answer, options = self._find(name), set(letters.lower())
+        items = np.ravel(np.array(list(answer) if isinstance(answer, set) else answer, object))
+        if not all(isinstance(item, str) for item in items):
+            raise NotReady(f"{name} should be {form}.")
+        try:
+            chosen = set().union(*(letters_in(item, options) for item in items))
+        except ValueError:
+            print(f"✓ {name} will do if it is an option's exact words. Its letter is safer.")
+        else:
+            self._report(name, 0 < len(chosen) <= most and chosen <= options, form)
 
     def _count(self, name: str, count: int, form: str) -> None:
         answer = self._find(name)
         try:
-            numbers = _numbers_in(answer)
+            numbers = _entries(answer)
         except (TypeError, ValueError):
             numbers = []
         if not all(map(math.isfinite, numbers)):
             raise NotReady(f"{name} holds NaN or infinity. Look for a log of 0 or a missing value.")
-        self._report(name, len(numbers) == count, form)
+        labelled = isinstance(answer, (Mapping, pd.Series, pd.DataFrame))
+        # Totals beside a table, a column in which nothing falls, or a cumulative probability of 1.
+        spare = 1 < count < len(numbers) and labelled
+        short = isinstance(answer, pd.DataFrame) and "table" in form and 1 < len(numbers) < count
+        if spare or short or (len(numbers) == count + 1 > 2 and round(max(numbers), 3) == 1):
+            print(f"✓ {name} has {len(numbers)} entries. Only the {count} asked for will be read.")
+        else:
+            self._report(name, len(numbers) == count, form)
 
     @staticmethod
     def _find(name: str) -> Any:
@@ -219,9 +305,11 @@ class _Check:
         while frame.f_back and frame.f_globals is globals():
             frame = frame.f_back
         answer = frame.f_globals.get(name)
-        if answer is None or answer is ...:
-            raise NotReady(f"{name} has no value yet. Set it in the cell above and run that cell.")
-        return answer
+        if answer is not None and answer is not ...:
+            return answer
+        if near := near_names(name, list(frame.f_globals)):
+            raise NotReady(f"{name} has no value yet. Did you mean {near[-1]}? Call it {name}.")
+        raise NotReady(f"{name} has no value yet. Set it in the cell above and run that cell.")
 
     @staticmethod
     def _report(name: str, ready: bool, form: str) -> None:
