@@ -43,8 +43,8 @@ class JobFiles:
         likeness = {name: _shared_ending(name, path) for name in self.names}
         best = max(likeness.values(), default=0)
         names = [name for name in self.names if likeness[name] == best]
-        # Libraries look for source files that need not exist.
-        if not best or len(names) > 1 or path.endswith(".py"):
+        # Libraries look for source files that need not exist. A notebook elsewhere is another.
+        if not best or len(names) > 1 or path.endswith((".py", ".ipynb")):
             return None
         if not (self._work / names[0]).exists():
             return None
