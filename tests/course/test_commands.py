@@ -1,6 +1,7 @@
 """The `fitmark` command, as an instructor meets it."""
 
 import json
+import re
 import subprocess
 import sys
 import sysconfig
@@ -42,8 +43,11 @@ def test_status_leads_through_the_week(course, fitmark):
     hand_in(course, "ann")
     assert "fitmark grade quiz" in fitmark("status").output
     assert "9 / 12" in fitmark("grade", NAME).output
-    assert "Formgrader" in fitmark("status").output
+    assert "fitmark mark quiz" in fitmark("status").output
     mark_by_hand(course, "ann", "words", 3)
+    assert re.search(
+        r"formgrader +ann +quiz/words +3 out of 3", fitmark("results", NAME, "--history").output
+    )
     assert "fitmark feedback quiz" in fitmark("status").output
     fitmark("feedback", NAME)
     assert "fitmark export quiz" in fitmark("status").output

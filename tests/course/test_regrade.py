@@ -110,7 +110,8 @@ def test_a_resubmission_keeps_a_hand_mark_only_if_that_answer_is_the_same(marked
     assert (again.marked, again.of["right"].score, backups(marked)) == (1, 9.5, [])
 
     (marked.submitted("right", NAME) / "quiz.ipynb").write_text("")
-    assert regrade(marked).of["right"].status == "failed"
+    earlier = regrade(marked).of["right"]
+    assert (earlier.status, earlier.score) == ("review", 9.5)
     hand_in(marked, "right", RIGHT | {"words": "Hours do nothing."})
     again = regrade(marked)
     assert outcomes(again.of["right"])["words"] == "manual"

@@ -1,7 +1,5 @@
 """Commands for marking a class and handing work back."""
 
-from datetime import UTC, datetime
-
 import click
 
 from fitmark.cli import summaries
@@ -60,13 +58,17 @@ def grade(
 @click.option(
     "--reviewed", metavar="STUDENT", multiple=True, help="You have looked: clear their `review`."
 )
-def results(assignment: str, as_json: bool, reviewed: tuple[str, ...]) -> None:
+@click.option("--history", is_flag=True, help="List every hand mark and repair, with who and when.")
+def results(assignment: str, as_json: bool, reviewed: tuple[str, ...], history: bool) -> None:
     """Show the marks for ASSIGNMENT, and who needs a look."""
     from fitmark.gradebook import standing
 
     course, name = open_assignment(assignment)
     for student in reviewed:
         standing.clear_review(course, name, student)
+    if history:
+        summaries.print_history(course, name)
+        return
     found = standing.class_results(course, name)
     if as_json:
         summaries.print_results_json(found)
@@ -80,11 +82,10 @@ def results(assignment: str, as_json: bool, reviewed: tuple[str, ...]) -> None:
 
 @click.command()
 @assignment_argument
-@click.option("--solutions", is_flag=True, help="Add worked solutions, in each student's numbers.")
+@click.option("--solutions", is_flag=True, help="Add worked solutions, once it has closed.")
 @click.option("--release", is_flag=True, help="Hand the pages back through nbgrader's exchange.")
 def feedback(assignment: str, solutions: bool, release: bool) -> None:
     """Rebuild the feedback pages, with the latest hand marks and comments."""
-    from fitmark.assignments import deadlines
     from fitmark.course import exchange
     from fitmark.course.handback.feedback import refresh_feedback
 
@@ -95,18 +96,20 @@ def feedback(assignment: str, solutions: bool, release: bool) -> None:
     say(f"Wrote feedback for {len(students)} students in feedback/<student>/{name}/.")
     if waiting := sum(bool(result.waiting) for result in found):
         say(f"{waiting} of the pages say that an answer still waits for a hand mark.")
-    deadlines_of = [deadlines.due(course.settings, name, result.student) for result in found]
-    if solutions and any(when and when > datetime.now(UTC) for when in deadlines_of):
-        say("The pages show solutions, and somebody's deadline has not passed yet.")
     if not release:
         return
     by_lms = f"fitmark export {name} --to LMS --out FILE --feedback ZIP"
     if not exchange.has_exchange(course):
         raise FitmarkError(f"This course has no exchange. For an LMS, use `{by_lms}`.")
-    left = [each for each in students if not exchange.publish_feedback(course, name, each)]
-    say(f"Handed back {len(students) - len(left)} through the exchange.")
+    held = [result.student for result in found if result.status == "review"]
+    ready = [each for each in students if each not in held]
+    left = [each for each in ready if not exchange.publish_feedback(course, name, each)]
+    say(f"Handed back {len(ready) - len(left)} through the exchange.")
+    if held:
+        say(f"Kept back until their review is cleared: {', '.join(held)}.")
     if left:
         raise FitmarkError(f"{', '.join(left)} did not hand in through it. Use `{by_lms}`.")
+    raise SystemExit(int(bool(held)))
 
 
 @click.command()

@@ -13,6 +13,7 @@ from fitmark.cli.output import say, table
 from fitmark.results import StudentResult
 
 if TYPE_CHECKING:
+    from fitmark.assignments.folder import Course
     from fitmark.course.grading.grade import Graded
     from fitmark.course.preparing.verify import Verification
 
@@ -52,7 +53,7 @@ def print_results(results: Sequence[StudentResult], stories: Mapping[str, str] =
         say(f"{', '.join(students[:8])}{others}: {text}")
     if waiting := sum(len(result.waiting) for result in results):
         say(f"\n{waiting} answers wait for a hand mark, worth the points under Waiting.")
-        say("Mark them in the formgrader: run `jupyter lab`, then Nbgrader > Formgrader.")
+        say("Mark them with `fitmark mark`.")
 
 
 def print_results_json(results: Sequence[StudentResult]) -> None:
@@ -66,6 +67,16 @@ def print_results_json(results: Sequence[StudentResult]) -> None:
         for result in results
     ]
     click.echo(json.dumps(rows))
+
+
+def print_history(course: "Course", assignment: str) -> None:
+    from fitmark.gradebook.database import open_gradebook
+    from fitmark.gradebook.history import history_rows
+    from fitmark.gradebook.markbook import MarkBook
+
+    with open_gradebook(course) as gradebook:
+        rows = list(history_rows(MarkBook(course, gradebook, assignment)))
+    table(["Action", "When", "Who", "Student", "Question", "What"], rows)
 
 
 def print_changes(graded: "Graded") -> None:

@@ -75,10 +75,8 @@ def _marking_stage(course: Course, name: str, students: list[str]) -> tuple[str,
         state += f", {doubtful} to look at"
     if waiting := sum(len(result.waiting) for result in results):
         state += f", {waiting} answers to mark by hand"
-    if any(result.status == "review" for result in results):
-        return state, f"fitmark results {name}"
-    if waiting:
-        return state, "jupyter lab  (Nbgrader > Formgrader)"
+    if doubtful or waiting:
+        return state, f"fitmark mark {name}"
     if stale_pages:
         return state + ", feedback is behind", f"fitmark feedback {name}"
     if has_exchange(course):

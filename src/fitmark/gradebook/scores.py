@@ -156,18 +156,3 @@ def _cell_query(table: sql.Table, marked_only: bool) -> sql.Select:
         return query.where(COMMENT.c.manual_comment != "")
     queued = GRADE.c.needs_manual_grade & GRADE.c.auto_score.is_not(None)
     return query.where(GRADE.c.manual_score.is_not(None) | (GRADE.c.extra_credit != 0) | queued)
-
-
-class ScoreWriter:
-    """The earlier signature, until its one caller has moved to score_writer."""
-
-    def __init__(self, gradebook: api.Gradebook, assignment: str, back_up: Any) -> None:
-        import inspect
-
-        from fitmark.gradebook import score_writer
-
-        course = inspect.getclosurevars(back_up.__wrapped__).nonlocals["course"]
-        self._writer = score_writer.ScoreWriter(course, gradebook, assignment)
-
-    def write(self, student: str, record: Any, previous: Any) -> Any:
-        return self._writer.write(student, record)
