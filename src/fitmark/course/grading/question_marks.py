@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fitmark import marking
+from fitmark.answers.figures import FIGURE_TYPE
 from fitmark.assignments.questions import Question
 from fitmark.assignments.source import split_region
 from fitmark.calculation.answer_key import AnswerKey
@@ -36,6 +37,8 @@ def mark_questions(
         message = ""
         if test is None:
             verdict, message = _for_a_person(work, question, in_doubt)
+            if verdict.credit is None:
+                verdict = verdicts.get(question.id, verdict)
         elif test.failure and test.failure.kind == "not_run":
             verdict, message = Verdict("manual", None), "The time ran out before this question."
         elif question.kind == "key":
@@ -64,6 +67,7 @@ def _result(question: Question, verdict: Verdict, message: str) -> QuestionResul
         mistake=verdict.mistake,
         parts=verdict.parts,
         message=message,
+        recognised=verdict.recognised,
     )
 
 
@@ -82,6 +86,12 @@ def _responses(work: Work) -> Iterator[marking.Response]:
                 said, line = (failure.message, failure.line) if failure else (None, None)
                 cells.append(marking.CodeCell(cell.source, said, line))
     yield from responses.values()
+    # Last, so that a plot may rest on any answer above it, wherever its cell was moved to.
+    for question in filter(lambda each: each.plot_key, work.notebook.questions):
+        results = filter(None, map(work.result_at, work.own_cells(question)))
+        shown = [output.get("data", {}) for result in results for output in result.outputs]
+        figures = tuple(data[FIGURE_TYPE] for data in shown if FIGURE_TYPE in data)
+        yield marking.Response(question.id, {}, figures=figures)
 
 
 def _for_a_person(work: Work, question: Question, in_doubt: bool) -> tuple[Verdict, str]:

@@ -28,7 +28,9 @@ class Work:
 
     @classmethod
     def of_solutions(cls, notebook: Notebook, student_id: str | None) -> "Work":
-        return cls(notebook, _in_place(notebook, notebook.forms.solved), student_id)
+        # A plot's key stands in its scheme, which must not run beside the solution.
+        cells = list(map(notebook.solution_at, range(len(notebook.cells))))
+        return cls(notebook, _in_place(notebook, cells), student_id)
 
     @classmethod
     def of_blank(cls, notebook: Notebook, student_id: str | None) -> "Work":
