@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from nbgrader.coursedir import CourseDirectory
 
@@ -36,8 +38,13 @@ class Desk:
 
     def export(self, results, to, assignment="hw", **options):
         out = self.folder / "grades.csv"
+        options.setdefault("column", "Homework 1")
         report = export_grades(self.course, assignment, results, to, out, **options)
         return read_csv(out), report
+
+    def forget_work(self):
+        for folder in (self.root / "submitted", self.course.state / "attempts"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def work(self, assignment="hw"):
         found = {}

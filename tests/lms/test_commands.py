@@ -86,7 +86,7 @@ def test_round_trip(course, lms):
     assert {each["student"]: each["status"] for each in results}[ABSENT.id(lms)] == "missing"
 
     def uploaded():
-        fitmark(f"export quiz --to {lms} --out out.csv --feedback out.zip", expect=1)
+        fitmark(f"export quiz --to {lms} --out out.csv --feedback out.zip --column Home", expect=1)
         column = {"canvas": -1, "moodle": 4, "blackboard": -1, "brightspace": -2}[lms]
         return [row[column] for row in read_csv(course.root / "out.csv")[1:]]
 

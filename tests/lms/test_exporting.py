@@ -52,16 +52,18 @@ def test_only_final_marks_get_a_row(desk, lms):
     results = [
         result(MARA.id(lms), None, "failed"),
         result(TOBIN.id(lms), 12, waits=True),
-        result(ZOE.id(lms), 17.5, "review"),
+        result("looked-at", 9, "review"),
+        result(ZOE.id(lms), 17.5),
         result(IRIS.id(lms), 0),
         result(TWIN.id(lms), None, "missing"),
     ]
     rows, report = desk.export(results, lms)
     header, _, _, zoe, iris = roster_rows("moodle", CLASS, works)
     zoe[4], iris[4] = "17.5", "0"
-    assert rows == EXPECTED.get(lms, [header, zoe, iris])
-    for person, problem in zip(CLASS[:3], report.problems, strict=True):
-        assert person.id(lms) in problem
+    assert rows == EXPECTED.get(lms, [row[:-1] for row in (header, zoe, iris)])
+    left_out = [MARA.id(lms), TOBIN.id(lms), "looked-at"]
+    for student, problem in zip(left_out, report.problems, strict=True):
+        assert student in problem and "Left out" in problem
     assert TWIN.id(lms) in report.notes[0]
 
 
@@ -104,17 +106,19 @@ def canvas_with(*titles):
 def test_the_column_is_asked_for_once_when_it_is_unclear(desk):
     desk.download("canvas", [Work(MARA)], roster=canvas_with("Homework 10 (5)"))
     with pytest.raises(WrongCall, match=r'--column.*"Homework 10 \(5\)"'):
-        desk.export([result("mquill", 5)], "canvas")
+        desk.export([result("mquill", 5)], "canvas", column=None)
     assert not (desk.folder / "grades.csv").exists()
     desk.export([result("mquill", 5)], "canvas", column="homework 1")
-    assert desk.export([result("mquill", 5)], "canvas")[0][0][-1] == "Homework 1 (88120)"
+    assert (
+        desk.export([result("mquill", 5)], "canvas", column=None)[0][0][-1] == "Homework 1 (88120)"
+    )
 
 
 def test_the_column_is_found_by_the_assignments_name(desk):
     desk.add_assignment("02-binary-logit")
     rows = canvas_with("HW 2: Binary logit (5)", "Binary logit 3 (6)")
     desk.download("canvas", [Work(MARA)], roster=rows, assignment="02-binary-logit")
-    written, _ = desk.export([result("mquill", 5)], "canvas", "02-binary-logit")
+    written, _ = desk.export([result("mquill", 5)], "canvas", "02-binary-logit", column=None)
     assert written[0][-1] == "HW 2: Binary logit (5)"
 
 
@@ -122,9 +126,9 @@ def test_last_weeks_column_is_not_overwritten(desk):
     desk.add_assignment("next")
     for assignment in ("hw", "next"):
         desk.download("canvas", [Work(MARA)], assignment=assignment)
-    desk.export([result("mquill", 5)], "canvas")
+    desk.export([result("mquill", 5)], "canvas", column="Homework 1")
     with pytest.raises(WrongCall, match="newer export"):
-        desk.export([result("mquill", 5)], "canvas", "next")
+        desk.export([result("mquill", 5)], "canvas", "next", column=None)
 
 
 def test_an_excused_student_stays_excused(desk):
@@ -187,7 +191,7 @@ def feedback_for(desk, students, to):
     ("to", "name"),
     [
         ("canvas", f"quillmara_LATE_40117_{int(FRIDAY.timestamp()) * 10}_feedback-hw.html"),
-        ("moodle", "Mara Quill_740117_assignsubmission_file/feedback-hw.html"),
+        ("moodle", "Mara Quill_740117_assignsubmission_file_/feedback-hw.html"),
         ("brightspace", "40117-77310 - Mara Quill - Mar 6, 2026 914 PM/feedback-hw.html"),
         ("blackboard", "Mara Quill (mquill).html"),
         ("csv", "Mara Quill (mquill).html"),
@@ -210,7 +214,7 @@ def test_feedback_that_the_lms_cannot_take_is_listed(desk):
 @pytest.mark.parametrize(
     ("entry", "roster", "key"),
     [
-        ("Team Blue_412_assignsubmission_file/hw.ipynb", "plain", "412"),
+        ("Tobin Oakes_412_assignsubmission_file/hw.ipynb", "plain", "412"),
         ("oakestobin_40118_9_hw.ipynb", "canvas", "40118"),
     ],
 )

@@ -58,7 +58,7 @@ def test_every_entry_is_placed_once_whatever_its_name(desk, lms):
 def test_a_file_name_never_sends_work_to_a_classmate(desk, lms):
     draw = random.Random(lms)
     for _ in range(25):
-        shutil.rmtree(desk.root / "submitted", ignore_errors=True)
+        desk.forget_work()
         name = "".join(draw.choices([p for p in PIECES if p not in "/\\\n"], k=5)) + ".ipynb"
         works = [Work(person, {name: person.login}) for person in CLASS[: draw.randint(1, 4)]]
         desk.download(lms, works)

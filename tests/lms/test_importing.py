@@ -12,6 +12,7 @@ from nbgrader.utils import parse_utc
 
 from fitmark.assignments.deadlines import IMPORT_FILE, Receipt
 from fitmark.errors import FitmarkError, WrongCall
+from fitmark.gradebook.attempts import Attempts
 from fitmark.lms import archive, importing
 from fitmark.lms.importing import import_download
 from tests.lms.simulated import (
@@ -84,7 +85,7 @@ def test_a_newer_attempt_replaces_the_whole_of_the_older_which_is_kept(desk, lms
 @every_lms
 def test_the_newest_wins_in_any_order_of_imports(desk, lms):
     for order in itertools.permutations(range(3)):
-        shutil.rmtree(desk.root / "submitted", ignore_errors=True)
+        desk.forget_work()
         for day in order:
             desk.download(lms, [attempt(day)])
         assert desk.work() == {MARA.id(lms): {"hw.ipynb": "day 2"}}
@@ -94,7 +95,7 @@ def test_the_newest_wins_in_any_order_of_imports(desk, lms):
 def test_the_last_of_many_attempts_counts(desk, lms):
     draw = random.Random(3)
     for _ in range(15):
-        shutil.rmtree(desk.root / "submitted", ignore_errors=True)
+        desk.forget_work()
         minutes = draw.sample(range(1440), 5)
         midnight = datetime(2026, 2, 9)
         works = [Work(MARA, {f"{m}.ipynb": ""}, midnight + timedelta(minutes=m)) for m in minutes]
@@ -103,10 +104,11 @@ def test_the_last_of_many_attempts_counts(desk, lms):
 
 
 @with_history
-def test_a_last_attempt_without_a_notebook_does_not_displace_one(desk, lms):
+def test_a_last_attempt_without_a_notebook_leaves_the_earlier_one_to_mark(desk, lms):
     report = desk.download(lms, [attempt(0), attempt(1, "plot.pdf")])
-    assert desk.work() == {"mquill": {"hw.ipynb": "day 0"}}
-    assert "the last has no notebook" in report.notes[0]
+    kept = Attempts(desk.course, "hw", "mquill").by_preference()
+    assert (kept[1].folder / "hw.ipynb").read_text() == "day 0"
+    assert "that they sent earlier is marked" in report.problems[0]
 
 
 @pytest.mark.parametrize("lms", LMSS[1:])
@@ -191,7 +193,7 @@ def again(desk):
 def spoil(desk, old, new):
     path = desk.folder / "download.zip"
     path.write_bytes(path.read_bytes().replace(old, new))
-    shutil.rmtree(desk.root / "submitted")
+    desk.forget_work()
 
 
 def test_one_damaged_entry_costs_only_its_student(desk):
@@ -256,8 +258,8 @@ def test_the_instructor_can_overrule_the_names(desk):
 
 def test_a_later_format_is_not_misread(desk):
     desk.download("canvas", [Work(MARA)])
-    (desk.course.state / "lms" / "class.json").write_text('{"format": 2}')
-    with pytest.raises(FitmarkError, match="Another version"):
+    (desk.course.state / "lms" / "class.json").write_text('{"format": 3}')
+    with pytest.raises(FitmarkError, match="newer fitmark"):
         again(desk)
 
 

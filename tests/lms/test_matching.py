@@ -195,7 +195,7 @@ def test_moodle_in_portuguese(desk):
     assert desk.download("moodle", [Work(MARA)], roster=rows).problems == []
     assert desk.receipt(MARA.email) == Receipt(FRIDAY_UTC)
     written, _ = desk.export([result(MARA.email, 15)], "moodle")
-    assert written == [rows[0], [*rows[1][:4], "7,5", *rows[1][5:]]]
+    assert written == [rows[0][:-1], [*rows[1][:4], "7,5", *rows[1][5:-1]]]
 
 
 def test_moodle_anonymous_marking_survives_the_reveal(desk):

@@ -1,16 +1,19 @@
 """Commands that bring work in from an LMS and send grades back."""
 
+import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from fitmark.cli.options import assignment_argument, open_assignment
-from fitmark.cli.output import say
+from fitmark.cli.output import say, table
 from fitmark.errors import FitmarkError, WrongCall
 
 if TYPE_CHECKING:
     from fitmark.lms.common import Report
+    from fitmark.lms.totals import TermTotal
 
 _EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -18,7 +21,7 @@ _NEW = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 @click.command("import")
 @assignment_argument
-@click.argument("download", metavar="ZIP", type=_EXISTING)
+@click.argument("download", metavar="ZIP", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--roster",
     required=True,
@@ -41,7 +44,7 @@ _NEW = click.Path(dir_okay=False, writable=True, path_type=Path)
     "Remembered.",
 )
 @click.option(
-    "--any-names", is_flag=True, help="Go on even if the notebooks bear another assignment's name."
+    "--any-names", is_flag=True, help="Go on even if the notebooks seem to be another assignment's."
 )
 def import_command(
     assignment: str,
@@ -53,10 +56,10 @@ def import_command(
 ) -> None:
     """Bring an LMS's download of submissions into submitted/.
 
-    ZIP is the bulk download of Canvas, Moodle, Blackboard or Brightspace, as it came. Files that
-    match nobody and students with nothing are listed.
+    ZIP is the bulk download of Canvas, Moodle, Blackboard or Brightspace, or the folder that it was
+    unzipped into. Files that match nobody and students with nothing are listed.
 
-    Importing again is safe: newer work replaces older, which is kept, and never the reverse.
+    Importing again is safe: it only adds attempts, and the latest that can earn marks counts.
 
     \b
     Example:
@@ -98,7 +101,7 @@ def import_command(
 @click.option(
     "--roster",
     type=_EXISTING,
-    help="A newer export from the LMS. [default: the one that you imported with]",
+    help="A newer export from the LMS. [default: the last one that you gave]",
 )
 @click.option(
     "--column",
@@ -115,8 +118,8 @@ def export_command(
 ) -> None:
     """Write grades, and feedback, ready to upload to an LMS.
 
-    Only final marks go to an LMS, scaled to its maximum. Students whose work is missing, failed or
-    waits for a hand mark are listed and left out, so a grade that they have there stays.
+    Only final marks go to an LMS, scaled to its maximum. Students whose work is missing, failed, in
+    review or waiting for a hand mark are listed and left out, so their grade there stays.
 
     \b
     Example:
@@ -132,8 +135,7 @@ def export_command(
     paths = [path.resolve() for path in (out, feedback, roster) if path]
     if len(set(paths)) < len(paths):
         raise WrongCall("--out, --feedback and --roster must be different files.")
-    if out.suffix.lower() not in ("", ".csv", ".txt"):
-        raise WrongCall(f"The grades are written as CSV. Try --out {out.with_suffix('.csv')}")
+    _require_csv(out)
     if feedback and feedback.suffix.lower() not in ("", ".zip"):
         raise WrongCall(f"Feedback is a zip. Try --feedback {feedback.with_suffix('.zip')}")
     course, name = open_assignment(assignment)
@@ -159,6 +161,82 @@ def export_command(
             feedback=feedback,
         )
     _finish(report)
+
+
+@click.command("totals")
+@click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
+@click.option(
+    "--weight",
+    multiple=True,
+    metavar="ASSIGNMENT=W",
+    help="An assignment's weight; 0 leaves it out. [default: as in fitmark.toml, or 1]",
+)
+@click.option(
+    "--drop-lowest",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Leave out each student's N lowest percentages. [default: as in fitmark.toml, or 0]",
+)
+@click.option("--out", type=_NEW, help="Also write the totals to this CSV file.")
+def totals_command(
+    assignments: tuple[str, ...], weight: tuple[str, ...], drop_lowest: int | None, out: Path | None
+) -> None:
+    """Total the term: the weighted mean of each student's percentages.
+
+    Missing work counts as 0 once its time is up. A student has no total while one of their marks is
+    not final, and that mark's column says why.
+
+    \b
+    Example:
+      fitmark totals --weight 06=2 --drop-lowest 1 --out totals.csv
+    """
+    from fitmark.assignments.folder import Course
+    from fitmark.assignments.lock import locked
+    from fitmark.files import write_atomically
+    from fitmark.lms.common import Report
+    from fitmark.lms.totals import term_totals, totals_csv
+
+    if out:
+        _require_csv(out)
+    course, report = Course.open(), Report()
+    only = [course.find_assignment(name) for name in assignments]
+    weights = {course.find_assignment(name): w for name, w in map(_name_and_weight, weight)}
+    with locked(course):
+        totals = term_totals(
+            course, datetime.now(UTC), report, only=only, weights=weights, drop_lowest=drop_lowest
+        )
+    names = [mark.assignment for total in totals[:1] for mark in total.marks]
+    table(["Student", "Name", *names, "Total %"], map(_row_of_totals, totals))
+    say()
+    if out:
+        write_atomically(out, totals_csv(totals))
+        report.summary += f" Wrote {out}."
+    if unsettled := sum(not total.final for total in totals):
+        report.problems.append(
+            f"Not final for {unsettled} of {len(totals)}. `fitmark status` says what to do next."
+        )
+    _finish(report)
+
+
+def _row_of_totals(total: "TermTotal") -> list[str]:
+    cells = []
+    for mark in total.marks:
+        shown = f"{mark.percent:.1f}" if mark.state == "graded" else mark.state
+        cells.append(f"({shown})" if mark.dropped else shown)
+    mean = "" if total.so_far is None else f"{total.so_far:.1f}"
+    so_far = f"not final ({mean} so far)" if mean else "not final"
+    return [total.student, total.name, *cells, mean if total.final else so_far]
+
+
+def _name_and_weight(text: str) -> tuple[str, float]:
+    if not (found := re.fullmatch(r"(.+)=(\d{1,6}(?:\.\d*)?|\.\d+)%?", text)):
+        raise WrongCall(f'--weight takes ASSIGNMENT=NUMBER, such as 06=2, not "{text}".')
+    return found[1], float(found[2])
+
+
+def _require_csv(out: Path) -> None:
+    if out.suffix.lower() not in ("", ".csv", ".txt"):
+        raise WrongCall(f"The grades are written as CSV. Try --out {out.with_suffix('.csv')}")
 
 
 def _sender_and_student(text: str) -> tuple[str, str]:

@@ -1,21 +1,24 @@
 """Reading a download within limits, and giving its files names that are safe to write."""
 
 import hashlib
+import os
 import re
 import shutil
+import tempfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipInfo
 
 from fitmark.assignments.deadlines import IMPORT_FILE, TIMESTAMP_FILE
 from fitmark.errors import FitmarkError
-from fitmark.lms.common import Attempt, may_be_notebook
+from fitmark.lms.common import Upload, may_be_notebook
 
 MAX_ENTRIES = 200_000
 MAX_TOTAL_BYTES = 20 * 2**30
@@ -64,13 +67,18 @@ class Archive:
 
 @contextmanager
 def open_archive(path: Path, recognised: Callable[[str], bool]) -> Iterator[Archive]:
-    try:
-        opened = zipfile.ZipFile(path)
-    except (*_DAMAGE, OSError) as error:
-        raise FitmarkError(
-            f"{path.name} is not a whole zip file. Download it again, and give the zip itself."
-        ) from error
-    with opened:
+    """`path` is a zip, or the folder that one was unpacked into."""
+    with ExitStack() as stack:
+        source: Path | IO[bytes] = path
+        if path.is_dir():
+            source = stack.enter_context(tempfile.TemporaryFile())
+            _zip_again(path, source, recognised)
+        try:
+            opened = stack.enter_context(zipfile.ZipFile(source))
+        except (*_DAMAGE, OSError) as error:
+            raise FitmarkError(
+                f"{path.name} is not a whole zip file. Download it again."
+            ) from error
         if len(opened.infolist()) > MAX_ENTRIES:
             raise FitmarkError(
                 f"{path.name} has more than {MAX_ENTRIES:,} entries. Download the class in parts."
@@ -85,6 +93,23 @@ def open_archive(path: Path, recognised: Callable[[str], bool]) -> Iterator[Arch
         yield Archive(opened, entries, path.stat().st_mtime_ns)
 
 
+def _zip_again(folder: Path, target: IO[bytes], recognised: Callable[[str], bool]) -> None:
+    folder = folder.resolve()
+    found = (Path(inner, name) for inner, _, names in os.walk(folder) for name in names)
+    files = list(islice((f for f in found if f.is_file() and not f.is_symlink()), MAX_ENTRIES + 1))
+    if len(files) > MAX_ENTRIES or sum(file.stat().st_size for file in files) > MAX_TOTAL_BYTES:
+        raise FitmarkError(
+            f"{folder.name} holds more than {MAX_ENTRIES:,} files or {MAX_TOTAL_BYTES >> 30} GB. "
+            "Give the download's own folder, or download the class in parts."
+        )
+    # A zip with one student's folder in it unpacks to that folder alone.
+    alone = not any(recognised(file.relative_to(folder).as_posix()) for file in files)
+    top = folder.parent if alone and recognised(f"{folder.name}/hw") else folder
+    with zipfile.ZipFile(target, "w", strict_timestamps=False) as zipped:
+        for file in sorted(files):
+            zipped.write(file, os.fsencode(file.relative_to(top)).decode(errors="replace"))
+
+
 def _name(entry: ZipInfo) -> str:
     name = entry.filename
     if not entry.flag_bits & 0x800:
@@ -94,7 +119,7 @@ def _name(entry: ZipInfo) -> str:
     return unicodedata.normalize("NFC", name[:1000])
 
 
-def files_to_write(attempt: Attempt) -> tuple[dict[str, ZipInfo], list[str]]:
+def files_to_write(attempt: Upload) -> tuple[dict[str, ZipInfo], list[str]]:
     """The files by a safe relative path, and the names of those that the limits leave out."""
     kept: dict[str, ZipInfo] = {}
     left_out = []

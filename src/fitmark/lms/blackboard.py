@@ -8,24 +8,21 @@ from datetime import datetime, tzinfo
 from zipfile import ZipInfo
 
 from fitmark.assignments.times import time_if_any
+from fitmark.lms.adapter import Adapter
 from fitmark.lms.archive import Archive, UnreadableEntry
 from fitmark.lms.common import (
-    Attempt,
     Grade,
     GradeColumn,
     Report,
     Roster,
     Student,
     Table,
+    Upload,
     order_of,
     squash,
 )
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.sheets import inert_csv, points, read_number
-
-NAME = "Blackboard"
-UPLOAD_GRADES = "Upload it in the Grade Center under Work Offline > Upload."
-UPLOAD_FEEDBACK = ""
 
 _ENTRY = re.compile(
     r"(?P<start>[^/]+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))",
@@ -61,7 +58,7 @@ def named_here(entry: str) -> bool:
     return bool(_ENTRY.fullmatch(entry))
 
 
-def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Attempt]:
+def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Upload]:
     groups: dict[tuple[str, str], list[tuple[str, str | None, ZipInfo]]] = {}
     mangled = {}
     for name, entry in archive.entries:
@@ -76,7 +73,7 @@ def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Attempt]:
         receipts = [entry for _, own_name, entry in files if own_name is None]
         receipt = _read_receipt(archive, receipts[0]) if receipts else _Receipt()
         username = _username(start, receipt, roster)
-        attempt = Attempt(username, receipt.name, late=True, activity=receipt.title)
+        attempt = Upload(username, receipt.name, late=True, activity=receipt.title)
         names = receipt.original_names
         attempt.files = [(names.get(name, own), entry) for name, own, entry in files if own]
         attempt.files += [(names[name], mangled.pop(name)) for name in names if name in mangled]
@@ -131,7 +128,7 @@ def _zone_of(receipt: _Receipt, wall: datetime, course: tzinfo) -> tzinfo | None
     return zoned.tzinfo if zoned else None
 
 
-def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:
+def senders(attempt: Upload, roster: Roster, report: Report) -> list[Student] | None:
     found = roster.with_key(attempt.key, "login", "number", "email", "mailbox")
     return found if found or any(student.login for student in roster.students) else None
 
@@ -177,3 +174,17 @@ def _sheet(header: list[str], grades: Sequence[Grade]) -> str:
             username = grade.own_key
         rows.append([student.last, student.first, username, grade.points])
     return inert_csv(rows, quote_all=True)
+
+
+ADAPTER = Adapter(
+    name="Blackboard",
+    upload_grades="Upload it in the Grade Center under Work Offline > Upload.",
+    upload_feedback="",
+    read_roster=read_roster,
+    named_here=named_here,
+    attempts=attempts,
+    senders=senders,
+    columns=columns,
+    fill=fill,
+    build=build,
+)

@@ -5,27 +5,20 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from fitmark.assignments.times import time_if_any
+from fitmark.lms.adapter import Adapter
 from fitmark.lms.archive import Archive
 from fitmark.lms.common import (
-    Attempt,
     Grade,
     GradeColumn,
     Report,
     Roster,
     Student,
     Table,
+    Upload,
     order_of,
-    squash,
 )
 from fitmark.lms.people import roster_of, usual_columns
 from fitmark.lms.sheets import inert_csv, points, read_number
-
-NAME = "Brightspace"
-UPLOAD_GRADES = (
-    "Upload it in Brightspace under Grades > Import. Students see the grades of a linked "
-    "assignment at once."
-)
-UPLOAD_FEEDBACK = 'Upload it with "Add Feedback Files" on the assignment\'s submissions page.'
 
 _START = re.compile(r"([0-9]{1,20})-[0-9]{1,20} - ")
 # The time has no colon, and its last two digits are the minutes: "112 PM" is 1:12.
@@ -49,16 +42,18 @@ def named_here(entry: str) -> bool:
     return _split(entry) is not None
 
 
-def _split(entry: str) -> tuple[str, str, str, str] | None:
-    """The sender's number and name, the time, and the file's own name."""
+def _split(entry: str) -> tuple[str, str, str, str, str] | None:
+    """The sender's number and name, the time, all that as it is written, and the file's name."""
     if not (start := _START.match(entry)):
         return None
     folder, *inside = re.split(r"[/\\]", entry[start.end() :], maxsplit=1)
-    fields = folder.split(" - ")
-    timed = (at for at in range(1, len(fields)) if _TIME.fullmatch(fields[at][:80]))
-    at = next(timed, 1)
-    file = "/".join(filter(None, [" - ".join(fields[at + 1 :]), *inside]))
-    return (start[1], " - ".join(fields[:at]), "".join(fields[at : at + 1]), file) if file else None
+    # Every other piece is a dash. Some sites leave no space before the one that ends the name.
+    pieces = re.split("( ?- )", folder)
+    timed = (at for at in range(2, len(pieces), 2) if _TIME.fullmatch(pieces[at][:80]))
+    at = next(timed, 2)
+    file = "/".join(filter(None, ["".join(pieces[at + 2 :]), *inside]))
+    name, time = "".join(pieces[: at - 1]), "".join(pieces[at : at + 1])
+    return (start[1], name, time, start[0] + "".join(pieces[: at + 1]), file) if file else None
 
 
 def read_time(text: str) -> datetime | None:
@@ -73,16 +68,15 @@ def read_time(text: str) -> datetime | None:
     return day.replace(hour=hour, minute=int(parts["minute"]))
 
 
-def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Attempt]:
-    found: dict[tuple[str, ...], Attempt] = {}
+def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Upload]:
+    found: dict[tuple[str, ...], Upload] = {}
     for name, entry in archive.entries:
         if not (parts := _split(name)):
             continue
-        key, sender, time, file = parts
+        key, sender, time, folder, file = parts
         if parts[:3] not in found:
             moment = read_time(time)
-            folder = " - ".join(filter(None, [name.partition(" - ")[0], sender, time]))
-            found[parts[:3]] = Attempt(
+            found[parts[:3]] = Upload(
                 key,
                 sender,
                 handed_in=moment,
@@ -94,12 +88,14 @@ def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Attempt]:
     return list(found.values())
 
 
-def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:
+def senders(attempt: Upload, roster: Roster, report: Report) -> list[Student] | None:
     # Some sites put the username or student number before the name.
     word, _, name = attempt.name.partition(" ")
     found = roster.with_key(word, "login", "number")
-    agreeing = [s for s in found if name and (not s.name or squash(name) in s.spellings())]
-    return agreeing or None
+    if name.startswith("- "):
+        # Then that word is a field of its own, and is the student's key for certain.
+        return found or None
+    return [each for each in found if name and (not each.name or each.is_called(name))] or None
 
 
 def columns(roster: Roster) -> list[GradeColumn]:
@@ -137,3 +133,21 @@ def _sheet(heading: str, grades: Sequence[Grade]) -> str:
         for at, grade in enumerate(grades)
     ]
     return inert_csv([[*identity, heading, _END], *rows])
+
+
+ADAPTER = Adapter(
+    name="Brightspace",
+    upload_grades=(
+        "Upload it in Brightspace under Grades > Import. Students see the grades of a linked "
+        "assignment at once."
+    ),
+    upload_feedback='Upload it with "Add Feedback Files" on the assignment\'s submissions page.',
+    read_roster=read_roster,
+    named_here=named_here,
+    attempts=attempts,
+    senders=senders,
+    columns=columns,
+    fill=fill,
+    build=build,
+    caps_grades=True,
+)

@@ -47,6 +47,10 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True):
     def name(self) -> str:
         return f"{self.first} {self.last}".strip()
 
+    def is_called(self, name: str) -> bool:
+        """Some sites put a username or a student number before the name."""
+        return not self.spellings().isdisjoint(map(squash, (name, name.partition(" ")[2])))
+
     @property
     def label(self) -> str:
         return f"{self.name} ({self.id})" if self.name else self.id
@@ -72,7 +76,8 @@ class Roster:
         return next(filter(None, found), [])
 
     def named(self, name: str) -> list[Student]:
-        return self._by_key.get(("name", squash(name)), [])
+        found = (self._by_key.get(("name", squash(n))) for n in (name, name.partition(" - ")[2]))
+        return next(filter(None, found), [])
 
     @cached_property
     def _by_key(self) -> dict[tuple[str, str], list[Student]]:
@@ -88,7 +93,7 @@ class Roster:
 
 
 @dataclass
-class Attempt:
+class Upload:
     """The files that one sender handed in together."""
 
     key: str
@@ -108,6 +113,8 @@ class Attempt:
     """How an entry of the feedback zip must start to reach the sender."""
     own_key: str = ""
     """Once matched: the student's own id in the download, unless the work is a group's."""
+    to_group: bool = False
+    """Once matched: `reply_to` reaches everybody who was given the work."""
     activity: str = ""
     """The LMS's title for the assignment."""
     anonymous: bool = False
@@ -138,6 +145,7 @@ class Grade:
     points: str
     own_key: str = ""
     """The student's id in this LMS's download, which no spreadsheet has touched."""
+    penalised: bool = False
 
 
 @dataclass

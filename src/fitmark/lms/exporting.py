@@ -1,18 +1,19 @@
 """`fitmark export`: grades and feedback, ready to upload."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from fitmark.assignments.folder import Course
 from fitmark.errors import WrongCall
 from fitmark.files import write_atomically
+from fitmark.gradebook.student_ids import assignment_path, class_path
 from fitmark.lms import grade_columns, memory
-from fitmark.lms.common import Grade, GradeColumn, Report, Roster, Student, count
-from fitmark.lms.feedback_zip import write_feedback_zip
+from fitmark.lms.common import Grade, GradeColumn, Report, Roster, Student, Table, count
+from fitmark.lms.feedback_zip import addresses_of, write_feedback_zip
 from fitmark.lms.identity import with_known_ids
 from fitmark.lms.plain_csv import class_csv, status_of
 from fitmark.lms.roster import read_roster, roster_from
-from fitmark.lms.sheets import points, rows_under_header
+from fitmark.lms.sheets import points
 from fitmark.lms.systems import SYSTEMS
 from fitmark.results import StudentResult
 
@@ -30,32 +31,40 @@ def export_grades(
     feedback: Path | None = None,
 ) -> Report:
     report = Report()
-    record_path = memory.assignment_path(course.state, assignment)
-    record = memory.load(record_path, memory.AssignmentRecord)
+    record = memory.load_assignment_record(course, assignment)
     if to == "csv":
         write_atomically(out, class_csv(results, course.settings.zone))
         report.summary = f"Wrote {count(len(results), 'student')} to {out}."
     else:
-        known = {student.id: student for student in enrolled}
-        known |= memory.load(memory.class_path(course.state), memory.ClassRecord).students
+        system, people = SYSTEMS[to], memory.load_class(course)
+        known = {student.id: student for student in enrolled} | people.students
         roster = _roster(to, roster_path, record)
         roster = roster and with_known_ids(roster, known, report)
         target = _column(course, assignment, to, roster, record, column)
-        grades = _grades(to, results, roster, known, target, record, report)
-        system = SYSTEMS[to]
         if roster and target:
+            heading = roster.table.header[target.index]
+            if roster_path:
+                # A roster given now is the newest, so it also tells who is no longer excused.
+                others = set(people.excused.pop(heading, [])) - {s.id for s in roster.students}
+                people.excuse({heading: others})
+            people.excuse(system.excused(roster))
+            excused = people.excused.get(heading, [])
+            grades = _grades(to, results, roster, known, target, record, excused, report)
             text = system.fill(roster, target, grades, report)
-            written = rows_under_header(text)
-            record.columns[to] = roster.table.header[target.index]
-            memory.save(record_path, record)
+            record.columns[to] = heading
+            record.unconfirmed.pop(to, None)
+            if roster_path and _same_class(roster, record.rosters.get(to)):
+                record.rosters[to] = roster.table
+            memory.save(class_path(course), people)
+            memory.save(assignment_path(course, assignment), record)
         else:
+            grades = _grades(to, results, roster, known, None, record, (), report)
             maximum = max((result.max_score for result in results), default=0)
             text = system.build(column or record.activity or assignment, maximum, grades, report)
-            written = len(grades)
         write_atomically(out, text)
-        under = f' under "{target.title}"' if target and to != "moodle" else ""
-        upload = system.UPLOAD_GRADES if target or to != "moodle" else ""
-        report.summary = f"Wrote {count(written, 'grade')}{under} to {out}. {upload}".strip()
+        under = f' under "{target.title}"' if target and not system.has_worksheet else ""
+        upload = system.upload_grades if target or not system.has_worksheet else ""
+        report.summary = f"Wrote {count(len(grades), 'grade')}{under} to {out}. {upload}".strip()
     _list_students(assignment, results, to, report)
     if feedback:
         _feedback(course, assignment, results, to, record, feedback, report)
@@ -67,8 +76,14 @@ def _roster(to: str, path: Path | None, record: memory.AssignmentRecord) -> Rost
         return roster_from(record.rosters[to]) if to in record.rosters else None
     roster = read_roster(path)
     if roster.lms not in (to, "plain"):
-        raise WrongCall(f"{path.name} is from {SYSTEMS[roster.lms].NAME}, not {SYSTEMS[to].NAME}.")
+        raise WrongCall(f"{path.name} is from {SYSTEMS[roster.lms].name}, not {SYSTEMS[to].name}.")
     return roster
+
+
+def _same_class(roster: Roster, stored: Table | None) -> bool:
+    """A roster may instead be that of another section, which is a course of its own."""
+    before = roster_from(stored).students if stored else []
+    return 2 * sum(bool(roster.named(each.name)) for each in before) >= len(before)
 
 
 def _column(
@@ -81,14 +96,15 @@ def _column(
 ) -> GradeColumn | None:
     if roster is None or roster.lms != to or not (found := SYSTEMS[to].columns(roster)):
         return None
-    if to == "moodle":
+    if SYSTEMS[to].has_worksheet:
         return found[0]
     if asked:
         return grade_columns.asked_for(found, roster.table.header, asked)
-    others = (memory.assignment_path(course.state, name) for name in course.assignments())
-    used = {memory.load(path, memory.AssignmentRecord).columns.get(to, "") for path in others}
+    others = (memory.load_assignment_record(course, name) for name in course.assignments())
+    used = {other.columns.get(to, "") for other in others}
     titles = [record.columns.get(to, ""), record.activity, assignment]
-    return grade_columns.recognised(found, roster.table.header, assignment, titles, used)
+    last = record.unconfirmed.get(to, "")
+    return grade_columns.recognised(found, roster.table.header, assignment, titles, used, last)
 
 
 def _grades(
@@ -98,6 +114,7 @@ def _grades(
     known: Mapping[str, Student],
     target: GradeColumn | None,
     record: memory.AssignmentRecord,
+    excused: Collection[str],
     report: Report,
 ) -> list[Grade]:
     """Only final marks. The rest get no row, since an empty cell can erase a grade."""
@@ -110,7 +127,7 @@ def _grades(
         )
     elif theirs != ours:
         report.notes.append(
-            f"{SYSTEMS[to].NAME} has this assignment out of {points(theirs)}, and the course out "
+            f"{SYSTEMS[to].name} has this assignment out of {points(theirs)}, and the course out "
             f"of {points(ours)}, so marks were scaled to {points(theirs)}."
         )
     grades, strangers = [], []
@@ -121,13 +138,16 @@ def _grades(
             strangers.append(result.student)
             continue
         student = students.get(result.student) or Student(result.student, last=result.name)
+        if student.id in excused:
+            report.notes.append(f"{student.label} is excused in {SYSTEMS[to].name}, and stays so.")
+            continue
         origin = record.origins.get(result.student)
         own_key = origin.own_key if origin and origin.lms == to else ""
         mark = points(result.score * theirs / ours if ours else result.score)
-        grades.append(Grade(student, mark, own_key))
-        if result.score > ours and to in ("moodle", "brightspace"):
+        grades.append(Grade(student, mark, own_key, penalised=result.penalty > 0))
+        if result.score > ours and SYSTEMS[to].caps_grades:
             report.problems.append(
-                f"{student.label} has {mark}, above the maximum, which {SYSTEMS[to].NAME} may "
+                f"{student.label} has {mark}, above the maximum, which {SYSTEMS[to].name} may "
                 "skip or cap. Check it after you upload."
             )
     if strangers:
@@ -156,7 +176,9 @@ def _list_students(
             "Export again when that is done."
         )
     if review := having("review"):
-        report.problems.append(f"Exported, but look at these before you upload: {review}. {see}")
+        report.problems.append(
+            f"{blank}, until you have looked and cleared the review: {review}. {see}"
+        )
 
 
 def _feedback(
@@ -168,14 +190,17 @@ def _feedback(
     path: Path,
     report: Report,
 ) -> None:
-    notebooks = [f"{notebook.stem}.html" for notebook in course.source(assignment).glob("*.ipynb")]
+    sources = course.source(assignment).iterdir()
+    names = sorted(f"{each.stem}.html" for each in sources if each.suffix == ".ipynb")
     pages = {}
     for result in results:
         folder = course.feedback(result.student, assignment)
-        if result.status != "missing":
-            pages[result.student] = sorted(folder / n for n in notebooks if (folder / n).is_file())
-    addresses = {name: each.reply_to for name, each in record.origins.items() if each.lms == to}
-    laid_out = any(addresses.values())
+        # A page shows a total, so it waits as the grade does. A failed one says what to send.
+        if result.final or result.status == "failed":
+            pages[result.student] = [folder / name for name in names if (folder / name).is_file()]
+    origins = {name: each for name, each in record.origins.items() if each.lms == to}
+    addresses = addresses_of(results, origins)
+    laid_out = any(each.reply_to for each in origins.values())
     written = write_feedback_zip(path, results, pages, addresses if laid_out else None, report)
-    how = SYSTEMS[to].UPLOAD_FEEDBACK if laid_out else "Each is named after its student."
+    how = SYSTEMS[to].upload_feedback if laid_out else "Each is named after its student."
     report.summary += f"\nWrote {count(written, 'feedback page')} to {path}. {how}"

@@ -6,7 +6,30 @@ from pathlib import Path
 
 from fitmark.lms.archive import safe_name
 from fitmark.lms.common import Report, count
+from fitmark.lms.memory import Origin
 from fitmark.results import StudentResult
+
+
+def addresses_of(results: Sequence[StudentResult], origins: Mapping[str, Origin]) -> dict[str, str]:
+    """How each student's entries start. A group's address is used only if it reveals nothing."""
+    told: dict[str, list[object]] = {}
+    for result in results:
+        if origin := origins.get(result.student):
+            marks = [(each.score, each.comment, each.parts) for each in result.questions]
+            notes = [note.text for note in result.notes if not note.private]
+            page = result.status, marks, notes, result.penalty_reason
+            told.setdefault(origin.sender, []).append(page)
+    addresses = {}
+    for result in results:
+        origin = origins.get(result.student)
+        if origin is None or not origin.reply_to:
+            continue
+        first, *others = told[origin.sender]
+        if not origin.to_group:
+            addresses[result.student] = f"{origin.reply_to}feedback-"
+        elif all(other == first for other in others):
+            addresses[result.student] = f"{origin.reply_to}feedback-{_named(result, '')}-"
+    return addresses
 
 
 def write_feedback_zip(
@@ -28,9 +51,8 @@ def write_feedback_zip(
             if addresses is None:
                 name = _free(entries, _named(result, page.stem if len(own) > 1 else ""))
             else:
-                name = f"{addresses[result.student]}feedback-{safe_name(page.name)}"
-            # The members of a group share one address.
-            entries.setdefault(name.casefold(), (name, page))
+                name = f"{addresses[result.student]}{safe_name(page.name)}"
+            entries[name.casefold()] = name, page
 
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
@@ -43,8 +65,8 @@ def write_feedback_zip(
         partial.unlink(missing_ok=True)
     if unreachable:
         report.problems.append(
-            f"The LMS has no file to attach feedback to for {count(len(unreachable), 'student')}: "
-            f"{', '.join(unreachable)}. Send their pages from feedback/ yourself."
+            f"Not in the zip, as the LMS cannot give {count(len(unreachable), 'student')} a page "
+            f"of their own: {', '.join(unreachable)}. Send their pages from feedback/ yourself."
         )
     return len(entries)
 

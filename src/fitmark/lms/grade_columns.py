@@ -22,6 +22,7 @@ def recognised(
     assignment: str,
     titles: Sequence[str],
     used_by_others: Collection[str],
+    unconfirmed: str,
 ) -> GradeColumn:
     """`titles` are what the LMS is known to call the assignment, the surest first."""
     for title in filter(None, map(squash, titles)):
@@ -30,10 +31,11 @@ def recognised(
             return found[0]
     free = [each for each in columns if header[each.index] not in used_by_others]
     alike = [each for each in free if _alike(assignment, each.title)]
-    if len(alike) == 1 or (len(free) == len(columns) == 1):
-        return (alike or free)[0]
+    if len(alike) == 1:
+        return alike[0]
+    last = f'They last went under "{unconfirmed}", which may be wrong. ' if unconfirmed else ""
     raise WrongCall(
-        f"Say which column the grades of {assignment} go in, with --column. "
+        f"Say which column the grades of {assignment} go in, with --column. {last}"
         f"{_listing(columns, header)} If it is not there, give a newer export with --roster."
     )
 

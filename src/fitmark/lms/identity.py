@@ -1,6 +1,7 @@
 """Keeping each student's id the same from one roster to the next."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
@@ -23,6 +24,9 @@ def with_known_ids(roster: Roster, known: Mapping[str, Student], report: Report)
         keys = [(field, getattr(old, field)) for field in ("id", *_KEYS)]
         keys += [("zeros", _bare(text)) for text in {old.id, old.login, old.number}]
         keys.append(("mailbox", old.email.partition("@")[0]))
+        if old.number == old.id and (worded := re.fullmatch(r"[^\d_-]{3,}(\d+)", old.id)):
+            # Version 1 took a German or Japanese worksheet's "Teilnehmer/in7" for a student number.
+            keys.append(("id", anonymous_id(worded[1])))
         for field, value in set(keys):
             if value:
                 index.setdefault((field, value.casefold()), []).append(old)

@@ -13,14 +13,11 @@ from functools import lru_cache
 
 from fitmark.assignments.times import time_if_any
 from fitmark.errors import FitmarkError
+from fitmark.lms.adapter import Adapter
 from fitmark.lms.archive import Archive, safe_name
-from fitmark.lms.common import Attempt, Grade, GradeColumn, Report, Roster, Student, Table, squash
+from fitmark.lms.common import Grade, GradeColumn, Report, Roster, Student, Table, Upload, squash
 from fitmark.lms.people import roster_of, usual_columns
-from fitmark.lms.sheets import csv_text, inert, inert_csv, points, read_number
-
-NAME = "Moodle"
-UPLOAD_GRADES = 'Upload it in the assignment with "Upload grading worksheet".'
-UPLOAD_FEEDBACK = 'Upload it in the assignment with "Upload multiple feedback files in a zip".'
+from fitmark.lms.sheets import inert_csv, points, read_number
 
 _ENTRY = re.compile(
     r"(?P<name>[^/]*?)(?:_(?P<number>[0-9]{1,20}))?_assignsubmission_[a-z0-9]+"
@@ -36,6 +33,8 @@ class _Layout:
     grade: int
     maximum: int | None
     submitted: int | None
+    graded: int | None
+    """When the grade last changed. The marker's comments follow it."""
     groups: Sequence[int]
     """Columns that may name a student's group."""
 
@@ -45,7 +44,8 @@ def _layout(table: Table) -> _Layout | None:
     if identifier is not None and grade is not None:
         group = table.find("Group")
         maximum, submitted = table.find("Maximum grade"), table.find("Last modified (submission)")
-        return _Layout(identifier, grade, maximum, submitted, [] if group is None else [group])
+        graded, groups = table.find("Last modified (grade)"), [] if group is None else [group]
+        return _Layout(identifier, grade, maximum, submitted, graded, groups)
 
     if not table.rows or not all(_IDENTIFIER.fullmatch(row[0]) for row in table.rows):
         return None
@@ -62,7 +62,7 @@ def _layout(table: Table) -> _Layout | None:
     ]
     if len(times) < 2:
         return None
-    return _Layout(0, same[-1] - 1, same[-1], times[0], range(2, same[-1] - 1))
+    return _Layout(0, same[-1] - 1, same[-1], times[0], times[1], range(2, same[-1] - 1))
 
 
 @lru_cache(maxsize=1)
@@ -77,6 +77,8 @@ def read_roster(table: Table) -> Roster | None:
         return None
     fields = usual_columns(table) | {"participant": layout.identifier}
     if table.find("Identifier") is None:
+        # German and Japanese head the participant's column "ID".
+        fields["number"] = table.find("ID number", "ID-Nummer", "IDナンバー", "Matrikelnummer")
         has_at = (at for at in layout.groups if any("@" in row[at] for row in table.rows))
         # Under anonymous marking the second column is the status, which few rows differ in.
         distinct = len({row[1] for row in table.rows}) > 0.8 * len(table.rows)
@@ -94,51 +96,64 @@ def named_here(entry: str) -> bool:
     return bool(_ENTRY.fullmatch(entry))
 
 
-def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Attempt]:
-    found: dict[tuple[str, str], Attempt] = {}
+def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Upload]:
+    found: dict[tuple[str, str], Upload] = {}
     for name, entry in archive.entries:
         if parts := _ENTRY.fullmatch(name):
             key = parts["number"] or parts["name"]
             reply_to = _folder(parts["name"], key) if parts["number"] else ""
-            attempt = Attempt(key, parts["name"], reply_to=reply_to)
+            attempt = Upload(key, parts["name"], reply_to=reply_to)
             found.setdefault((key, attempt.name), attempt).files.append((parts["file"], entry))
     return list(found.values())
 
 
-def _folder(name: str, participant: str) -> str:
-    # Moodle splits at underscores, and skips names that start with a dot.
-    return f"{safe_name(name).replace('_', ' ').lstrip('. ')}_{participant}_assignsubmission_file/"
+def _folder(name: str, number: str) -> str:
+    # Moodle splits at underscores, skips names that start with a dot, and before 4.1 needs the
+    # last underscore.
+    return f"{safe_name(name).replace('_', ' ').lstrip('. ')}_{number}_assignsubmission_file_/"
 
 
-def senders(attempt: Attempt, roster: Roster, report: Report) -> list[Student] | None:
+def senders(attempt: Upload, roster: Roster, report: Report) -> list[Student] | None:
     if roster.lms != "moodle":
         return None
-    layout = _layout_of(roster)
-    name = squash(attempt.name)
-    # A group's id can equal somebody's participant number, so the name must agree as well.
-    for student in roster.with_key(attempt.key, "participant"):
-        word = re.sub(r"\d", "", squash(_row(roster, student)[layout.identifier]))
-        if name == word or any(spelling in name for spelling in student.spellings()):
-            return [student]
-    return [
+    layout, name = _layout_of(roster), squash(attempt.name)
+    return _participant(attempt, roster) or [
         student
         for student in roster.students
         if name and any(squash(_row(roster, student)[at]) == name for at in layout.groups)
     ]
 
 
-def complete(attempt: Attempt, student: Student, roster: Roster) -> None:
-    """Add what only the worksheet knows: the time, and where a group member's feedback goes."""
+def _participant(attempt: Upload, roster: Roster) -> list[Student]:
+    # A group's id can equal somebody's participant number, so the name must agree as well.
+    name = squash(attempt.name)
+    for student in roster.with_key(attempt.key, "participant"):
+        word = re.sub(r"\d", "", squash(_row(roster, student)[_layout_of(roster).identifier]))
+        if name == word or any(spelling in name for spelling in student.spellings()):
+            return [student]
+    return []
+
+
+def complete(attempt: Upload, student: Student, roster: Roster, report: Report) -> None:
     if roster.lms != "moodle":
-        # Moodle would take a group's id for a participant number, and so for somebody else.
-        attempt.reply_to = attempt.reply_to if attempt.own_key else ""
         return
     layout = _layout_of(roster)
     attempt.own_key = student.participant
-    attempt.reply_to = _folder(student.name or "Participant", student.participant)
+    if sender := _participant(attempt, roster):
+        # Moodle looks up participants here. For a group's work it looks up the group's id alone.
+        name = attempt.name if sender == [student] else student.name or "Participant"
+        attempt.reply_to, attempt.to_group = _folder(name, student.participant), False
     if layout.submitted is not None:
         attempt.handed_in = time_if_any(_row(roster, student)[layout.submitted])
         attempt.late = attempt.handed_in is None
+    if _is_draft(roster, student):
+        report.notes.append(f"{student.label} left their work as a draft. It is imported.")
+
+
+def _is_draft(roster: Roster, student: Student) -> bool:
+    # Each language pack words it as English does: "Draft (not submitted)".
+    at = roster.table.find("Status", "Statut", "Estado", "Estat", "Stato", "ステータス", "状态")
+    return at is not None and _row(roster, student)[at].split(" - ")[0].endswith((")", "）"))
 
 
 def _row(roster: Roster, student: Student) -> list[str]:
@@ -165,9 +180,9 @@ def fill(roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: R
     layout = _layout_of(roster)
     comma = re.search(r",\d+$", _maximum(roster, layout))
     changeable = roster.table.find("Grade can be changed")
-    english = roster.table.find("Identifier") is not None
-    comments = roster.table.find("Feedback comments") if english else len(roster.table.header) - 1
-    rows = [[*map(inert, roster.table.header)]]
+    # Comments are left out, since ours are out of date and would overwrite any newer ones.
+    end = roster.table.find("Feedback comments") if layout.graded is None else layout.graded + 1
+    rows = [roster.table.header[:end]]
     for grade in grades:
         if grade.own_key.isdigit() and grade.own_key != grade.student.participant:
             raise FitmarkError(
@@ -177,11 +192,15 @@ def fill(roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: R
         cells = _row(roster, grade.student)
         if changeable is not None and cells[changeable].casefold() == "no":
             report.problems.append(f"Moodle will skip {grade.student.label}: the grade is locked.")
-        # The marker's own comments are uploaded too, so they go back exactly as they came.
-        row = [cell if at == comments else inert(cell) for at, cell in enumerate(cells)]
+        if _is_draft(roster, grade.student):
+            report.problems.append(
+                f"{grade.student.label} never submitted their draft. It has a grade in the file: "
+                "delete that row if drafts do not count."
+            )
+        row = cells[:end]
         row[column.index] = grade.points.replace(".", ",") if comma else grade.points
         rows.append(row)
-    return csv_text(rows)
+    return inert_csv(rows)
 
 
 def build(title: str, maximum: float, grades: Sequence[Grade], report: Report) -> str:
@@ -193,3 +212,24 @@ def build(title: str, maximum: float, grades: Sequence[Grade], report: Report) -
     students = [(grade.student, grade.points) for grade in grades]
     rows = [[s.email, s.number, s.login or s.id, s.name, mark] for s, mark in students]
     return inert_csv([["Email address", "ID number", "Username", "Full name", title], *rows])
+
+
+ADAPTER = Adapter(
+    name="Moodle",
+    upload_grades=(
+        'Upload it in the assignment with "Upload grading worksheet", and tick "Allow updating '
+        'records that have been modified more recently in Moodle than in the spreadsheet", or '
+        "Moodle skips every student who was graded there since the worksheet was downloaded."
+    ),
+    upload_feedback='Upload it in the assignment with "Upload multiple feedback files in a zip".',
+    read_roster=read_roster,
+    named_here=named_here,
+    attempts=attempts,
+    senders=senders,
+    columns=columns,
+    fill=fill,
+    build=build,
+    complete=complete,
+    has_worksheet=True,
+    caps_grades=True,
+)

@@ -11,7 +11,7 @@ _COLUMNS = ["student", "name", "status", "score", "max_score", "late_penalty", "
 
 
 def status_of(result: StudentResult) -> str:
-    return "waiting" if result.score is not None and not result.final else result.status
+    return "waiting" if result.score is not None and result.waiting else result.status
 
 
 def class_csv(results: Sequence[StudentResult], zone: tzinfo) -> str:

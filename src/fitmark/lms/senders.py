@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fitmark.errors import WrongCall
-from fitmark.lms import moodle
-from fitmark.lms.common import Attempt, Report, Roster, Student, count, squash
+from fitmark.lms.common import Report, Roster, Student, Upload, count, squash
 from fitmark.lms.systems import SYSTEMS
 
 NOBODY = "-"
@@ -16,7 +15,7 @@ NOBODY = "-"
 
 @dataclass
 class Matches:
-    attempts: dict[str, list[Attempt]] = field(default_factory=dict)
+    attempts: dict[str, list[Upload]] = field(default_factory=dict)
     """By student id."""
     in_doubt: set[str] = field(default_factory=set)
     """Students who may be the sender of something unmatched."""
@@ -24,13 +23,13 @@ class Matches:
     """Students whose id in the roster seems to have lost its leading zeros."""
 
 
-def sender_of(lms: str, attempt: Attempt) -> str:
+def sender_of(lms: str, attempt: Upload) -> str:
     # With the name, because a group can have the number of one of its members or of a stranger.
     return f"{lms}:{attempt.key}:{squash(attempt.name)}"
 
 
 def read_assignments(
-    pairs: Sequence[tuple[str, str]], lms: str, attempts: Sequence[Attempt], roster: Roster
+    pairs: Sequence[tuple[str, str]], lms: str, attempts: Sequence[Upload], roster: Roster
 ) -> dict[str, list[str]]:
     """The students that `--assign` gives each sender."""
     assigned: dict[str, list[str]] = {}
@@ -56,12 +55,12 @@ def find_student(roster: Roster, text: str, option: str) -> Student:
 
 def match(
     lms: str,
-    attempts: Sequence[Attempt],
+    attempts: Sequence[Upload],
     roster: Roster,
     assigned: Mapping[str, list[str]],
     report: Report,
 ) -> Matches:
-    by_sender: dict[str, list[Attempt]] = {}
+    by_sender: dict[str, list[Upload]] = {}
     for attempt in attempts:
         by_sender.setdefault(sender_of(lms, attempt), []).append(attempt)
 
@@ -76,8 +75,8 @@ def match(
         if found is None:
             found = [] if _near(first, roster) else roster.named(first.name)
             by_name.add(sender)
-        # Only Moodle's worksheet can say that several students share one attempt.
-        shared = lms == "moodle" and sender not in by_name
+        # Only a worksheet can say that several students share one attempt.
+        shared = SYSTEMS[lms].has_worksheet and sender not in by_name
         owners[sender] = found if len(found) == 1 or shared else []
 
     matches = Matches()
@@ -89,7 +88,7 @@ def match(
         if sender in by_name and students and claims[students[0].id] > 1:
             students = []
         for student in students:
-            copies = [_for_student(lms, each, student, roster, len(students) > 1) for each in own]
+            copies = [_for_student(lms, each, student, students, roster, report) for each in own]
             matches.attempts.setdefault(student.id, []).extend(copies)
         if len(students) > 1:
             members = ", ".join(student.label for student in students)
@@ -111,19 +110,27 @@ def match(
 
 
 def _for_student(
-    lms: str, attempt: Attempt, student: Student, roster: Roster, shared: bool
-) -> Attempt:
-    named = not attempt.name or not student.name or squash(attempt.name) in student.spellings()
-    copy = dataclasses.replace(attempt, own_key=attempt.key if named and not attempt.loose else "")
-    if lms == "moodle":
-        moodle.complete(copy, student, roster)
-    elif lms == "canvas" and not shared and student.canvas_id not in ("", attempt.key):
-        # Handed in from a classmate's account, which must not get the feedback.
-        copy.reply_to = ""
+    lms: str,
+    attempt: Upload,
+    student: Student,
+    owners: Sequence[Student],
+    roster: Roster,
+    report: Report,
+) -> Upload:
+    """With an address for feedback only where no classmate would get it in their place."""
+    copy = dataclasses.replace(attempt)
+    called = [each for each in owners if each.is_called(attempt.name)]
+    if not attempt.loose and (student in called or not attempt.name or not student.name):
+        copy.own_key = attempt.key
+    if len(called) == 1 or (not called and roster.named(attempt.name)):
+        copy.reply_to = attempt.reply_to if student in called else ""
+    else:
+        copy.to_group = len(owners) > 1
+    SYSTEMS[lms].complete(copy, student, roster, report)
     return copy
 
 
-def _near(attempt: Attempt, roster: Roster) -> list[Student]:
+def _near(attempt: Upload, roster: Roster) -> list[Student]:
     """Those whose id is the sender's but for leading zeros."""
     for text in (attempt.key, attempt.name.partition(" ")[0]):
         if text.isdigit() and text.startswith("0"):
@@ -131,7 +138,7 @@ def _near(attempt: Attempt, roster: Roster) -> list[Student]:
     return []
 
 
-def _unmatched(own: Sequence[Attempt], roster: Roster, matches: Matches) -> str:
+def _unmatched(own: Sequence[Upload], roster: Roster, matches: Matches) -> str:
     attempt = own[-1]
     names = [name for name, _ in attempt.files]
     what = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
@@ -150,7 +157,7 @@ def _unmatched(own: Sequence[Attempt], roster: Roster, matches: Matches) -> str:
         )
     elif len(named) > 1:
         why = f"It could be from {candidates}. Look in the LMS to see which."
-    elif named and roster.lms == "moodle":
+    elif named and named[0].participant:
         why = f"{candidates} has another number. Is the worksheet another assignment's?"
     elif named:
         why = f"{candidates} has that name, but may be someone else."

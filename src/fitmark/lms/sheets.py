@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -49,15 +49,8 @@ def inert(text: str) -> str:
     return f"'{text}" if risky and not re.fullmatch(r"-[0-9.]*", text) else text
 
 
-def csv_text(rows: Iterable[Iterable[str]], quote_all: bool = False) -> str:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
-    return text.getvalue()
-
-
-def rows_under_header(text: str) -> int:
-    return sum(1 for _ in csv.reader(io.StringIO(text, newline=""))) - 1
-
-
 def inert_csv(rows: Rows, quote_all: bool = False) -> str:
-    return csv_text((map(inert, row) for row in rows), quote_all)
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerows(map(inert, row) for row in rows)
+    return text.getvalue()
