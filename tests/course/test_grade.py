@@ -9,7 +9,12 @@ import nbformat
 import pytest
 from PIL import Image
 
+<<<<<<< Updated upstream
 from fitmark.course.grading import stages
+=======
+from fitmark.assignments.folder import Course
+from fitmark.course.grading import grader
+>>>>>>> Stashed changes
 from fitmark.course.handback.feedback import refresh_feedback
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.standing import class_results, clear_review
@@ -190,7 +195,10 @@ def test_feedback_gives_nothing_away_until_solutions_are_asked_for(course, regra
     secrets = [f"{right_p:.4f}"[:5], "8642", "4321", "key.expect", SCHEME, MODEL_ANSWER]
     assert [secret for secret in secrets if secret in page_of(course, "s")] == []
 
-    refresh_feedback(course, NAME, solutions=True)
+    (course.root / "fitmark.toml").write_text(
+        'time_zone = "UTC"\n[assignments.quiz]\ncloses = "2001-01-01 12:00"\n'
+    )
+    refresh_feedback(Course.open(course.root), NAME, solutions=True)
     shown = [secret for secret in secrets if secret in page_of(course, "s")]
     assert shown == [secrets[0], MODEL_ANSWER]
 
