@@ -9,12 +9,8 @@ import nbformat
 import pytest
 from PIL import Image
 
-<<<<<<< Updated upstream
-from fitmark.course.grading import stages
-=======
 from fitmark.assignments.folder import Course
-from fitmark.course.grading import grader
->>>>>>> Stashed changes
+from fitmark.course.grading import stages
 from fitmark.course.handback.feedback import refresh_feedback
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.standing import class_results, clear_review
