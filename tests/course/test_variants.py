@@ -98,7 +98,10 @@ def test_worked_solutions_use_the_students_numbers(varied, regrade):
         hand_in(varied, student, as_student(student, **{"odds-answer": "odds = p = 0"}))
     regrade(varied)
     assert odds["ann"] not in page_of(varied, "ann")
-    refresh_feedback(varied, NAME, solutions=True)
+    (varied.root / "fitmark.toml").write_text(
+        'time_zone = "UTC"\n[assignments.quiz]\ncloses = "2001-01-01 12:00"\n'
+    )
+    refresh_feedback(Course.open(varied.root), NAME, solutions=True)
     assert all(odds[student] in page_of(varied, student) for student in odds)
 
 
