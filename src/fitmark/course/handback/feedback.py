@@ -13,6 +13,7 @@ from fitmark.assignments.folder import Course
 from fitmark.assignments.lock import locked
 from fitmark.course.handback.seals import is_sealed
 from fitmark.course.running import Progress, no_progress
+from fitmark.course.workers import Bench, Workers
 from fitmark.errors import FitmarkError
 from fitmark.gradebook import scores
 from fitmark.gradebook.database import open_gradebook
@@ -73,6 +74,7 @@ def settle(
     records: Mapping[str, Record],
     progress: Progress,
     solutions: bool | None = None,
+    workers: Workers | None = None,
 ) -> tuple[list[StudentResult], list[Move]]:
     results = read_results(course, gradebook, assignment.name, records)
     reported = read_reported(gradebook, assignment.name)
@@ -82,12 +84,12 @@ def settle(
     if not behind:
         return results, []
 
-    # Templates and Markdown are imported only when there is a page to write.
-    from fitmark.course.handback.pages import Pages
-
-    pages = Pages(course, assignment, bool(solutions))
-    for done, (result, _) in enumerate(behind.values(), start=1):
-        pages.write(result)
+    workers = workers or Workers(course, assignment)
+    writing = (
+        workers.submit(lane, _write_pages, result, bool(solutions))
+        for lane, (result, _) in enumerate(behind.values())
+    )
+    for done, _ in enumerate(workers.results(writing), start=1):
         progress("Writing feedback", done, len(behind))
     notebooks = scores.read_notebooks(gradebook, assignment.name)
     moves: list[Move] = []
@@ -98,6 +100,13 @@ def settle(
             moves.extend(_moves(result, reported[student], now))
     gradebook.db.commit()
     return results, moves
+
+
+def _write_pages(bench: Bench, result: StudentResult, solutions: bool) -> None:
+    # Templates and Markdown are imported only when there is a page to write.
+    from fitmark.course.handback.pages import Pages
+
+    bench.tool(Pages, solutions).write(result)
 
 
 def pages_behind(
