@@ -106,7 +106,7 @@ def lateness(
         handed_in = _end_of_minute(settings, _on_the_wall(settings, stated))
     if handed_in is None:
         if flagged_late and lateness_matters(settings, assignment):
-            return Lateness(doubt=_how_to_settle(assignment, student))
+            return Lateness(doubt=how_to_settle(assignment, student))
         return Lateness()
 
     handed_in = _utc(handed_in)
@@ -137,6 +137,20 @@ def lateness(
     if percent < days * rule.percent_per_day:
         reason += f", capped at {percent:g}%"
     return Lateness(percent / 100, f"{reason}.")
+
+
+def seconds_after(
+    deadline: datetime, settings: Settings, assignment: str, student: str, receipt: Receipt
+) -> float | None:
+    """How late work is for a deadline that was set in nbgrader. None when that is not known."""
+    handed_in = receipt.handed_in
+    if stated := stated_time(settings, assignment, student):
+        if stated.casefold() == ON_TIME:
+            return 0
+        handed_in = _on_the_wall(settings, stated).replace(tzinfo=settings.zone)
+    if handed_in is None:
+        return None if receipt.flagged_late else 0
+    return max(0, (_utc(handed_in) - _utc(deadline)).total_seconds())
 
 
 def lateness_matters(settings: Settings, assignment: str) -> bool:
@@ -262,7 +276,7 @@ def _suggestion(name: str, known: Collection[str]) -> str:
     return f' Did you mean "{near[0]}"?' if near else ""
 
 
-def _how_to_settle(assignment: str, student: str) -> str:
+def how_to_settle(assignment: str, student: str) -> str:
     def key(name: str) -> str:
         return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else json.dumps(name)
 
