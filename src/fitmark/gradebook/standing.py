@@ -128,14 +128,21 @@ def _lateness(
 ) -> deadlines.Lateness:
     settings, student = course.settings, result.student
     row = notebooks[0] if notebooks else None
-    if settings.of(assignment).due or not (row and row.duedate and row.timestamp):
-        receipt = deadlines.Receipt(record.handed_in, record.flagged_late)
-        return attempts.lateness(course, assignment, student, receipt, record.earlier_attempt)
+    receipt = deadlines.Receipt(record.handed_in, record.flagged_late)
+    ours = attempts.lateness(course, assignment, student, receipt, record.earlier_attempt)
+    if settings.of(assignment).due or not (row and row.duedate) or ours.share or ours.doubt:
+        return ours
     # The deadline was set in nbgrader, so its own late-submission plug-in decides.
-    seconds = (row.timestamp - row.duedate - (row.extension or timedelta())).total_seconds()
-    if seconds <= 0 or not result.max_score:
-        return deadlines.Lateness()
+    deadline = row.duedate + (row.extension or timedelta())
+    seconds = deadlines.seconds_after(deadline, settings, assignment, student, receipt)
+    if seconds == 0 or not result.max_score:
+        return ours
     plugin = AssignLatePenalties(config=course.config).plugin_class(config=course.config)
+    if seconds is None:
+        matters = plugin.late_submission_penalty(student, earned, timedelta(366).total_seconds())
+        return (
+            replace(ours, doubt=deadlines.how_to_settle(assignment, student)) if matters else ours
+        )
     penalty = max(0, plugin.late_submission_penalty(student, earned, seconds) or 0)
     reason = f"This was handed in {seconds / 3600:.1f} hours after the deadline."
     return deadlines.Lateness(penalty / result.max_score, reason if penalty else "")
