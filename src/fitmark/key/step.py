@@ -98,13 +98,15 @@ def vector(entries: Mapping[Any, Any] | Sequence[Any]) -> Quantity:
 def _model(model: Model) -> Quantity:
     answer_key = current()
     if model not in answer_key.models:
-        has_other = getattr(model, "family", "") == "negative_binomial"
-        has_other = has_other or len(getattr(model, "dispersions", ())) > 1
         answer_key.models[model] = Quantity(
             lambda solved: solved.fit,
             {"solved": Quantity(lambda: model.solve(answer_key.table), opaque=True)},
             opaque=True,
-            also=[lambda solved: next(iter(solved.alternatives), None)] if has_other else [],
+            also=[_alternative(i) for i in range(len(model.conventions) - 1)],
             model=model,
         )
     return answer_key.models[model]
+
+
+def _alternative(place: int) -> Formula:
+    return lambda solved: next(iter(solved.alternatives[place:]), None)
