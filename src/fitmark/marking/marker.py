@@ -139,6 +139,7 @@ def check_key(expectation: Expectation) -> None:
 
 
 def _together(parts: list[Part], weights: list[float]) -> Verdict:
+    parts = [replace(part, weight=weight) for part, weight in zip(parts, weights, strict=True)]
     if any(part.outcome == "manual" for part in parts):
         return Verdict("manual", None, parts=tuple(parts))
     earned = sum(weight * (part.credit or 0) for weight, part in zip(weights, parts, strict=True))
