@@ -27,6 +27,8 @@ class Step(msgspec.Struct, frozen=True):
     """Variables of the notebook, or "module:attribute" for a module that it imported."""
     test: bool = False
     """A plain test: its text is kept from the history, and its last value is returned."""
+    hidden: tuple[int, ...] = ()
+    """Lines of a test, from 1. Only later tests see the variables that they set."""
 
 
 class Job(msgspec.Struct, frozen=True):

@@ -32,6 +32,7 @@ class RunCell(msgspec.Struct, tag=True):
     text_room: int
     display_room: int
     """The child need not send more than this. The supervisor does not rely on it."""
+    hidden: tuple[int, ...] = ()
 
 
 class Take(msgspec.Struct, tag=True):

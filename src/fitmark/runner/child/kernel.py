@@ -119,7 +119,7 @@ class Kernel:
     def _run(self, request: protocol.RunCell) -> protocol.Done:
         shell = self._shell
         self._channel.make_room(request.text_room, request.display_room)
-        result = shell.run_step(request.source, test=request.test)
+        result = shell.run_step(request.source, test=request.test, hidden=request.hidden)
         if sys.platform != "win32":
             signal.alarm(0)  # It would go off in some other cell.
         done = protocol.Done(request.serial)
@@ -184,6 +184,12 @@ def _set_limits(limits: Limits) -> None:
 
 
 def _test_value(value: object) -> bool | float | None:
+    if unittest := sys.modules.get("unittest"):
+        value = getattr(value, "result", None) if isinstance(value, unittest.main) else value
+        if isinstance(value, unittest.TestResult):
+            return value.wasSuccessful()
+    if type(value).__name__ in ("TestResults", "ExitCode"):  # Of doctest and pytest.
+        return not getattr(value, "failed", value)
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if not isinstance(value, numbers.Real):

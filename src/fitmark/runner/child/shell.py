@@ -21,6 +21,7 @@ from traitlets.config import Config
 from fitmark.runner import protocol
 from fitmark.runner.child import failures
 from fitmark.runner.child.channel import Channel
+from fitmark.runner.child.veil import Veil
 
 _MAYBE_MAGIC = re.compile(
     r"""
@@ -75,6 +76,7 @@ def _display(data: Any, metadata: Any) -> protocol.Display:
 
 class Shell(InteractiveShell):
     channel: Channel
+    veil: Veil
     testing = False
     python_source = ""
     cell_name = ""
@@ -93,13 +95,16 @@ class Shell(InteractiveShell):
         )
         shell.channel = channel
         shell.shown_errors, shell.stored = [], {}
+        shell.veil = Veil()
         shell.db = {}  # %cd writes to it, and the one on disk is out of reach.
         shell.set_hook("show_in_pager", _page)
         return shell
 
-    def run_step(self, source: str, *, test: bool) -> ExecutionResult:
+    def run_step(self, source: str, *, test: bool, hidden: tuple[int, ...] = ()) -> ExecutionResult:
         self.testing, self.cell_name, self.shown_errors = test, "", []
         self.stored = {}
+        if test:
+            self.veil.lift(self.user_ns, hidden)
         try:
             # Silence keeps a test from the history, and from any hook that a student has set.
             result = self.run_cell(source, store_history=True, silent=test)
@@ -108,6 +113,7 @@ class Shell(InteractiveShell):
             return result
         finally:
             if test:
+                self.veil.drop(self.user_ns)
                 self.last_execution_result = None
                 self.python_source = self._last_input_line = ""
 
@@ -159,7 +165,12 @@ class Shell(InteractiveShell):
         run = super().run_ast_nodes
         if self.testing:
             linecache.cache.pop(cell_name, None)
-            return bool(await run(nodelist, cell_name, "last_expr", compiler, result))
+            for statement in nodelist:
+                shown = "last_expr" if statement is nodelist[-1] else "none"
+                with self.veil.over(self.user_ns, statement, cell_name == self.cell_name):
+                    if await run([statement], cell_name, shown, compiler, result):
+                        return True
+            return False
         for statement in _one_import_each(nodelist):
             shown = interactivity if statement is nodelist[-1] or interactivity == "all" else "none"
             if not await run([statement], cell_name, shown, compiler, result):
