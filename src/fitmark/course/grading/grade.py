@@ -57,7 +57,9 @@ def grade(
                 graded.marked += 1
                 progress("Grading", graded.marked, len(inputs))
             graded.ran = grader.ran
-            graded.results, graded.moves = settle(course, gradebook, assignment, records, progress)
+            graded.results, graded.moves = settle(
+                course, gradebook, assignment, records, progress, workers=workers
+            )
         return graded
 
 
