@@ -17,6 +17,7 @@ from fitmark.errors import FitmarkError
 from fitmark.gradebook.in_step import SHOWN
 from fitmark.gradebook.ledger import LEDGER
 from fitmark.gradebook.records import RECORDS
+from fitmark.gradebook.scores import INDEXES
 
 OWN_TABLES = [RECORDS, LEDGER, SHOWN]
 
@@ -41,6 +42,8 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
             if gradebook.engine.dialect.name == "sqlite":
                 sql.event.listen(gradebook.engine, "checkout", _wait_for_other_writers)
             RECORDS.metadata.create_all(gradebook.engine, OWN_TABLES)
+            for index in INDEXES:
+                index.create(gradebook.engine, checkfirst=True)
             yield gradebook
     except sql.exc.OperationalError as error:
         raise FitmarkError(

@@ -28,6 +28,11 @@ _NOTEBOOKS = (
     .join(NOTEBOOK, SUBMITTED.c.notebook_id == NOTEBOOK.c.id)
 )
 
+INDEXES = [sql.Index(f"fitmark_{t.name}_notebook", t.c.notebook_id) for t in (GRADE, COMMENT)] + [
+    sql.Index("fitmark_notebook_submission", SUBMITTED.c.assignment_id)
+]
+"""Without them, reading one student reads the whole course."""
+
 _PRICED = api.GradeCell.__table__, api.TaskCell.__table__
 _ROWS_OF = {"GradeCell": [GRADE], "SolutionCell": [COMMENT], "TaskCell": [GRADE, COMMENT]}
 
