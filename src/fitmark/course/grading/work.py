@@ -45,7 +45,8 @@ class Work:
                 variant = () if self.student_id is None else (VARIANT_IN_USE, ID_IN_USE)
                 steps.append(Step(take=(*variables(question.id), *variant)))
             elif question and question.kind == "plain":
-                steps.append(Step(self.notebook.forms.tested[question.index]["source"], test=True))
+                source = self.notebook.forms.tested[question.index]["source"]
+                steps.append(Step(source, test=True, hidden=self.hidden_lines(self.cells[at])))
             else:
                 steps.append(Step(self.cells[at].source))
         return tuple(steps)
