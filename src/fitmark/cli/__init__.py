@@ -47,6 +47,7 @@ class _Commands(click.Group):
         grading.feedback,
         grading.report,
         lms.export_command,
+        lms.totals_command,
         preparing.practice,
     ],
 )
