@@ -139,10 +139,11 @@ class Columns:
     def edited(self) -> list[str]:
         return [each for each in self.records if self._held(each) != self._known.get(each)]
 
-    def put(self, student: str, record: Record) -> None:
-        """Takes a new record. Marks made before there was any, by nbgrader alone, are kept."""
-        self.records[student] = record
-        self._known.setdefault(student, _Shown())
+    def put(self, records: Mapping[str, Record]) -> None:
+        """Takes new records. Marks made before there was any, by nbgrader alone, are kept."""
+        self.records |= records
+        for student in records:
+            self._known.setdefault(student, _Shown())
         self.take_in()
 
     def take_in(self) -> None:

@@ -1,6 +1,6 @@
 """Stores a student's automatic marks, and lets their hand marks follow their answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC
 
 from msgspec.structs import replace
@@ -26,30 +26,40 @@ class ScoreWriter:
         self._backed_up = False
 
     def write(self, student: str, record: Record) -> tuple[Record, list[str]]:
-        """One transaction. Returns what was stored, and news of hand marks queued again."""
-        with changing(self._gradebook, self._assignment, self._groups, [student]) as columns:
-            previous = columns.records.get(student)
-            by_nbgrader = any(row.auto_score for row in columns.grades[student].values())
-            record = _completed(record, previous, columns.ledger)
-            write_record(self._gradebook, self._assignment, student, record)
-            columns.ledger.copy(list(_following(columns.ledger, student, record, previous)))
-            if not record.failed:
-                self._write_submission(columns, student, record)
-            columns.put(student, record)
-            news = list(_news(columns, student, previous))
-            if (news or (by_nbgrader and not previous)) and not self._backed_up:
-                self._backed_up = bool(back_up(self._course, self._gradebook))
-            return record, news
+        stored, news = self.write_all({student: record})
+        return stored[student], news
 
-    def _write_submission(self, columns: Columns, student: str, record: Record) -> None:
-        if not columns.notebooks[student]:
-            scores.add_submission(self._gradebook, self._assignment, student)
+    def write_all(self, marked: Mapping[str, Record]) -> tuple[dict[str, Record], list[str]]:
+        """One transaction. Returns what was stored, and news of hand marks queued again."""
+        gradebook, name = self._gradebook, self._assignment
+        with changing(gradebook, name, self._groups, marked) as columns:
+            before = {student: columns.records.get(student) for student in marked}
+            unknown = [columns.grades[each] for each in marked if not before[each]]
+            by_nbgrader = any(row.auto_score for rows in unknown for row in rows.values())
+            stored = {}
+            for student, previous in before.items():
+                stored[student] = record = _completed(marked[student], previous, columns.ledger)
+                write_record(gradebook, name, student, record)
+                columns.ledger.copy(list(_following(columns.ledger, student, record, previous)))
+            self._write_submissions(columns, {s: r for s, r in stored.items() if not r.failed})
+            columns.put(stored)
+            news = [text for each in stored for text in _news(columns, each, before[each])]
+            if (news or by_nbgrader) and not self._backed_up:
+                self._backed_up = bool(back_up(self._course, gradebook))
+            return stored, news
+
+    def _write_submissions(self, columns: Columns, records: Mapping[str, Record]) -> None:
+        if new := [student for student in records if not columns.notebooks[student]]:
+            for student in new:
+                scores.add_submission(self._gradebook, self._assignment, student)
             columns.read_rows()
-        row = next(iter(columns.notebooks[student].values()))
-        time = record.handed_in and record.handed_in.astimezone(UTC).replace(tzinfo=None)
-        if time != row.timestamp:
-            change = {"row": row.assignment_id, "timestamp": time}
-            scores.update_rows(self._gradebook, scores.SUBMISSION, [change])
+        changes = []
+        for student, record in records.items():
+            row = next(iter(columns.notebooks[student].values()))
+            time = record.handed_in and record.handed_in.astimezone(UTC).replace(tzinfo=None)
+            if time != row.timestamp:
+                changes.append({"row": row.assignment_id, "timestamp": time})
+        scores.update_rows(self._gradebook, scores.SUBMISSION, changes)
 
 
 def _completed(record: Record, previous: Record | None, ledger: Ledger) -> Record:
