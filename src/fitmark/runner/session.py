@@ -67,7 +67,7 @@ class Session:
 
     def run(self, step: Step, allowance: float, outputs: CellOutputs) -> protocol.Done:
         request = protocol.RunCell(
-            0, step.source, step.test, outputs.text_room, outputs.display_room
+            0, step.source, step.test, outputs.text_room, outputs.display_room, step.hidden
         )
         done = self._ask(request, allowance, outputs)
         self._meter.settle()
