@@ -23,6 +23,7 @@ from fitmark.results import StudentResult
 from fitmark.runner.local import usable_cores
 
 _MOST_WORKERS = 8
+_BATCH = 20
 
 
 @dataclass
@@ -88,10 +89,16 @@ def record_all(
     inputs: Mapping[str, dict[str, str]],
     records: dict[str, Record],
 ) -> Iterator[list[str]]:
-    """Writes each student's marks as they come, to the gradebook and to `records`."""
-    writer = ScoreWriter(course, gradebook, name)
-    for student, record in grade_all(inputs, records, gradebook):
-        records[student], news = writer.write(student, record)
+    """Writes marks as they come, to the gradebook and `records`. Yields once for each student."""
+    writer, batch = ScoreWriter(course, gradebook, name), {}
+    # Every transaction waits for the disk. A batch that is lost is marked again from stored runs.
+    size = _BATCH if len(inputs) >= SMALLEST_CLASS else 1
+    for done, (student, record) in enumerate(grade_all(inputs, records, gradebook), start=1):
+        batch[student], news = record, list[str]()
+        if len(batch) == size or done == len(inputs):
+            stored, news = writer.write_all(batch)
+            records |= stored
+            batch = {}
         yield news
 
 
