@@ -6,17 +6,17 @@ answer is there and can be read.
 
 from __future__ import annotations
 
-import csv
+import contextlib
 import difflib
 import hashlib
-import io
+import importlib
 import json
 import math
 import re
 import sys
 import unicodedata
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -26,49 +26,53 @@ import pandas as pd
 variant_in_use: int | None = None
 id_in_use: str | None = None
 
+# The author's copy is installed beside fitmark, and works on the data files as they were saved.
+_IS_AUTHORS = (Path(__file__).parent / "fitmark" / "assignments").is_dir()
+_described = False
+_said: list[Any] = []
+"""The outputs that show a variant's numbers."""
+_typed: tuple[dict[str, Any], str] | None = None
+"""The notebook's variables, and the one among them that chose the variant."""
+
 
 def read_table(path: str | Path) -> pd.DataFrame:
-    """A CSV file, also as spreadsheets save it: other separators, a title, empty rows."""
+    """One of the assignment's data files."""
     path = Path(path)
-    try:
-        lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
-    except UnicodeDecodeError:
-        raise ValueError(f'{path.name} is not UTF-8. Save it as "CSV UTF-8".') from None
-    last = next((line for line in reversed(lines) if line.strip(',;| \t\n"')), None)
-    if last is None:
-        raise ValueError(f"{path.name} is empty.")
-    totals = re.compile(r'\W*(grand )?totals?[ ":]*[,;\t|]', re.I)
-    if list(filter(totals.match, lines[1:])) == [last]:
-        raise ValueError(f"{path.name} ends with a row of totals. Delete that row.")
-    layouts = [_layout(lines[:200], separator) for separator in ",;\t|"]
-    _, header, separator = max(layouts, key=lambda layout: layout[0])
-    text = "".join(lines[header:])
-    commas = re.findall(r"(\d+),(\d+)", text) if separator != "," else []
-    if commas and all(len(after) == 3 and before != "0" for before, after in commas):
-        raise ValueError(
-            f"In {path.name}, the comma in {','.join(commas[0])} may mark thousands or decimals. "
-            "Save the numbers with a decimal point and no thousands separator."
-        )
-    decimal = "," if commas and not re.search(r"\d\.\d", text) else "."
-    empty_row = re.compile(rf'^[ "{re.escape(separator)}]*$', re.M)
-    table = pd.read_csv(
-        io.StringIO(empty_row.sub("", text)), sep=separator, decimal=decimal, skipinitialspace=True
-    )
-    for name in table.columns:
-        if name.startswith("Unnamed: ") and table[name].isna().all():
-            del table[name]
-        elif pd.api.types.is_string_dtype(table[name]):
-            table[name] = table[name].str.strip()
-    return table.rename(columns=str.strip)
+    if _IS_AUTHORS:
+        return importlib.import_module("fitmark.assignments.contents").read_raw(path)
+    clean = path.with_suffix(".clean.csv")
+    return read_clean(clean if clean.exists() else path.with_suffix(".csv"))
 
 
-def _layout(lines: list[str], separator: str) -> tuple[int, int, str]:
-    """How well the separator splits the lines into a table, and the line of its header."""
-    widths = [sum(bool(cell.strip()) for cell in next(csv.reader([line], delimiter=separator), []))
-              for line in lines]  # fmt: skip
-    width, rows = max(Counter(filter(None, widths)).most_common(1), default=(0, 0))
-    header = next((at for at, found in enumerate(widths) if found >= width), 0)
-    return (rows + width if width > 1 else 0), header, separator
+def read_clean(file: Any) -> pd.DataFrame:
+    # Only an empty cell is missing: "None" may be a level.
+    return pd.read_csv(file, keep_default_na=False, na_values=[""])
+
+
+def _describe_setting() -> None:
+    """Says once which libraries and files are in use. Marking reads that from the saved output."""
+    global _described
+    if _described or _is_being_marked():
+        return
+    _described = True
+    versions = []
+    for name in ("pandas", "numpy", "statsmodels", "scipy"):
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            loaded = getattr(sys.modules.get(name), "__version__", None)
+            versions.append(f"{name} {loaded or metadata.version(name)}")
+    print("Libraries:", ", ".join(versions))
+    letters = str.maketrans("0123456789", "ghijklmnop")
+    files = [*Path().glob("variants.json"), *sorted(Path().glob("data/*.csv"))]
+    if codes := [hashlib.sha256(p.read_bytes()).hexdigest()[:8] for p in files if _is_small(p)]:
+        print("Data:", *(f"file-{code.translate(letters)}" for code in codes))
+
+
+def _is_small(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size < 2**29
+
+
+def _is_being_marked() -> bool:
+    return "fitmark.runner" in sys.modules
 
 
 def tidy_id(student_id: object) -> str:
@@ -102,6 +106,7 @@ class Variant:
 
     def data(self, name: str) -> pd.DataFrame:
         """Your rows of data/<name>.csv."""
+        _refuse_if_stale()
         return self.rows_of(name, read_table(self._folder / "data" / f"{name}.csv"))
 
     def rows_of(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -120,7 +125,9 @@ class Variant:
             known = field[1] in self._values
             return format(self._values[field[1]], field[2] or "") if known else field[0]
 
-        display(Markdown(re.sub(r"\{(\w+)(?::([^{}]*))?\}", fill, text)))
+        shown = Markdown(re.sub(r"\{(\w+)(?::([^{}]*))?\}", fill, text))
+        _refuse_if_stale()
+        _said.append(display(shown, display_id=None if _is_being_marked() else True))
 
     def __repr__(self) -> str:
         return "Your values: " + ", ".join(f"{k} = {v!r}" for k, v in self._values.items())
@@ -128,8 +135,14 @@ class Variant:
 
 def my_variant(student_id: object) -> Variant:
     """The rows and values that go with this id."""
-    global variant_in_use, id_in_use
+    global variant_in_use, id_in_use, _described
+    if tidy_id(student_id) != id_in_use:
+        _withdraw_numbers()
     id_in_use = tidy_id(student_id)
+    if not (_is_being_marked() or _IS_AUTHORS):
+        _watch_id(sys._getframe(1).f_globals)
+        if not id_in_use:
+            raise NotReady(f"Type your student id in the first code cell. {_RUN_AGAIN}")
     if Path("variants.json").exists():
         pool = json.loads(Path("variants.json").read_text(encoding="utf-8"))
         variant_in_use = variant_number(pool, student_id)
@@ -143,9 +156,47 @@ def my_variant(student_id: object) -> Variant:
         raise FileNotFoundError(
             "variants.json is not beside this notebook. Keep the whole assignment folder together."
         )
-    if not id_in_use:
-        print("Type your student id in the first cell and run it again to get your own numbers.")
+    _described = False
+    _describe_setting()
     return Variant(pool, variant_in_use)
+
+
+_RUN_AGAIN = "Then run all the cells from the top, to get your own rows and numbers."
+
+
+def _watch_id(variables: dict[str, Any]) -> None:
+    global _typed
+    names = [name for name in ("STUDENT_ID", "PRACTICE_SET") if name in variables]
+    name = next((name for name in names if tidy_id(variables[name]) == id_in_use), None)
+    _typed = (variables, name) if name else None
+    ipython = sys.modules.get("IPython")
+    if shell := ipython and ipython.get_ipython():
+        shell.events.register("post_run_cell", _after_cell)
+    if name and id_in_use:
+        print(f"The numbers below are for {name} = {variables[name]!r}.")
+
+
+def _is_stale() -> bool:
+    return _typed is not None and tidy_id(_typed[0].get(_typed[1], id_in_use)) != id_in_use
+
+
+def _refuse_if_stale() -> None:
+    if _typed and _is_stale():
+        raise NotReady(f"{_typed[1]} has changed. Run all the cells again, from the top.")
+
+
+def _after_cell(_: object) -> None:
+    if _is_stale():
+        _withdraw_numbers()
+        print("Run all the cells again, from the top. Until then, the outputs are not for you.")
+
+
+def _withdraw_numbers() -> None:
+    for output in filter(None, _said):
+        from IPython.display import Markdown
+
+        output.update(Markdown("**Run all the cells again, from the top, to see your numbers.**"))
+    _said.clear()
 
 
 class NotReady(AssertionError):
@@ -301,6 +352,8 @@ class _Check:
 
     @staticmethod
     def _find(name: str) -> Any:
+        _describe_setting()
+        _refuse_if_stale()
         frame = sys._getframe()
         while frame.f_back and frame.f_globals is globals():
             frame = frame.f_back

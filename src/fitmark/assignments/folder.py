@@ -1,5 +1,6 @@
 """Where a course keeps its files."""
 
+import contextlib
 import os
 import re
 from dataclasses import dataclass
@@ -8,10 +9,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from jupyter_core.paths import jupyter_config_path
+from msgspec.structs import replace
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
+from sqlalchemy import URL
 from traitlets.config import Config, PyFileConfigLoader
 
+from fitmark.assignments.identity import Identity, read_identities
 from fitmark.assignments.settings import Settings, read_settings
 from fitmark.errors import FitmarkError, WrongCall
 
@@ -34,11 +38,6 @@ class Course:
     @classmethod
     def open(cls, root: Path = Path()) -> "Course":
         root = root.resolve()
-        if not (root / "nbgrader_config.py").is_file():
-            raise WrongCall(
-                f"{root} is not a course: it has no nbgrader_config.py. "
-                "Go to your course folder, or make one with `fitmark init DIR`."
-            )
         config = Config()
         # As nbgrader does: a hub often names its exchange once, for the whole machine.
         for folder in [*reversed(jupyter_config_path()), str(root)]:
@@ -47,8 +46,25 @@ class Course:
                     config.merge(PyFileConfigLoader(str(path)).load_config())
                 except Exception as error:
                     raise FitmarkError(f"Fix {path}, which failed with: {error!r}") from error
-        config.CourseDirectory.setdefault("root", str(root))
-        return cls(CourseDirectory(config=config))
+        config.CourseDirectory.root = str(root / config.CourseDirectory.get("root", ""))
+        course = cls(CourseDirectory(config=config))
+        if not course.root.is_dir():
+            raise FitmarkError(
+                f"CourseDirectory.root is {course.root}, which is not there. Correct it in "
+                "nbgrader_config.py, or delete that line to use the folder that you are in."
+            )
+        if not ((root / "nbgrader_config.py").is_file() or course.assignments()):
+            raise WrongCall(
+                f"{root} is not a course: it has no nbgrader_config.py and no assignment in "
+                "source/. Go to your course folder, or make one with `fitmark init DIR`."
+            )
+        return course
+
+    def __post_init__(self) -> None:
+        # nbgrader's default address goes wrong where the path holds ? or %.
+        path = Path(self.directory.root).absolute() / "gradebook.db"
+        if self.directory.db_url == f"sqlite:///{path}":
+            self.directory.db_url = str(URL.create("sqlite", database=str(path)))
 
     @property
     def root(self) -> Path:
@@ -60,11 +76,33 @@ class Course:
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings(self.root / "fitmark.toml")
+        zone = self.config.Exchange.get("timezone", "")
+        settings = read_settings(self.root / "fitmark.toml", exchange_zone=zone)
+        # A renamed assignment keeps its deadlines until its heading is changed too.
+        left = settings.assignments.keys() - set(self.assignments())
+        inherited = {
+            name: settings.assignments[former]
+            for name, identity in (self.identities() if left else {}).items()
+            for former in identity.names
+            if former in left
+        }
+        return replace(settings, assignments=inherited | settings.assignments)
+
+    @property
+    def shared_folders(self) -> list[Path]:
+        """Where large data stays, to be read and not copied."""
+        return [(self.root / Path(n).expanduser()).resolve() for n in self.settings.shared_folders]
+
+    @property
+    def ignored(self) -> list[str]:
+        return [*self.directory.ignore, ".DS_Store", "Thumbs.db", "desktop.ini", ".*.partial"]
+
+    def identities(self) -> dict[str, Identity]:
+        return read_identities({name: self.source(name) for name in self.assignments()})
 
     @property
     def state(self) -> Path:
-        """fitmark's own files: stored runs, caches, backups and what was imported."""
+        """fitmark's own files: releases, attempts, stored runs, caches, backups and what was imported."""
         return self.root / ".fitmark"
 
     @property
@@ -93,7 +131,7 @@ class Course:
     def find_assignment(self, name: str) -> str:
         """The assignment that `name` spells out or is the unique start of, such as "02"."""
         known = self.assignments()
-        name = Path(name).name
+        name = name if name in known else Path(name).name
         found = [name] if name in known else [each for each in known if each.startswith(name)]
         if len(found) != 1 or not name:
             listed = ", ".join(known) or "none yet"
@@ -101,9 +139,26 @@ class Course:
         return found[0]
 
     def students_with_work(self, assignment: str) -> list[str]:
-        pattern = self._path(self.directory.submitted_directory, "\0", assignment)
         excluded = self.directory.student_id_exclude.split(",")
-        return [student_of(name) for name in self._matches(pattern) if name not in excluded]
+        students = self.students_in(self.directory.submitted_directory, assignment)
+        return [student for student in students if folder_name(student) not in excluded]
+
+    def students_in(self, step: str, assignment: str) -> list[str]:
+        """Those who have a folder for the assignment in `step`, such as "submitted"."""
+        return [student_of(name) for name in self._matches(self._path(step, "\0", assignment))]
+
+    def share_with_group(self) -> None:
+        """Under `groupshared`, lets the course's other staff change what we have written."""
+        if not self.directory.groupshared:
+            return
+        steps = ("source", "release", "submitted", "autograded", "feedback")
+        folders = [self.root / getattr(self.directory, f"{step}_directory") for step in steps]
+        tops = [*folders, self.state, self.root / "reports", *self.root.glob("gradebook.db*")]
+        for path in (each for top in tops for each in (top, *top.rglob("*"))):
+            with contextlib.suppress(OSError):  # Only its owner may change a file.
+                mode, wanted = path.lstat().st_mode, 0o2070 if path.is_dir() else 0o060
+                if mode & wanted != wanted and not path.is_symlink():
+                    path.chmod(mode | wanted)
 
     def _path(self, step: str, student: str, assignment: str) -> Path:
         return Path(self.directory.format_path(step, student, assignment))

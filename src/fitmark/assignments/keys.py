@@ -1,6 +1,8 @@
 """An assignment's keys, evaluated for each variant outside any student's process."""
 
 import contextlib
+import io
+import runpy
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +14,9 @@ import pandas as pd
 import coursetools
 from fitmark import marking
 from fitmark.assignments.assignment import Assignment, Notebook
+from fitmark.assignments.contents import data_file
+from fitmark.assignments.releases import TOOLS
+from fitmark.assignments.tables import clean_csv, read_data
 from fitmark.calculation.answer_key import AnswerKey
 from fitmark.digests import digest
 from fitmark.files import write_atomically
@@ -77,12 +82,37 @@ class Keys:
         return digest(
             [(question.id, question.hidden) for question in assignment.questions],
             assignment.side_files,
+            assignment.unrecorded_data,
+            assignment.release and assignment.release.manifest.stamped,
             declared and (declared.rows, declared.values),
             code_digest(),
         )
 
     def _table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
-            path = self.assignment.folder / "data" / f"{name}.csv"
-            self._tables[name] = coursetools.read_table(path)
+            self._tables[name] = table_given(self.assignment, name)
         return self._tables[name]
+
+
+def table_given(assignment: Assignment, name: str) -> pd.DataFrame:
+    """data/<name>, exactly as those who were handed this release read it."""
+    release, contents, stem = assignment.release, assignment.contents, f"data/{name}"
+    cleaned = release.manifest.cleaned if release else contents.cleaned
+    for file in (f"{stem}.clean.csv", f"{stem}.csv"):
+        if file in cleaned:
+            return coursetools.read_clean(io.BytesIO(assignment.side_files[file]))
+    paths = release.paths if release else contents.copied
+    if raw := data_file(paths, stem):
+        if release is None or release.manifest.stamped:
+            return read_data(paths[raw])
+        if TOOLS in paths and raw.endswith(".csv"):
+            # That coursetools read the raw file in its own way.
+            return runpy.run_path(str(paths[TOOLS]))["read_table"](paths[raw])
+        return pd.read_csv(io.BytesIO(clean_csv(paths[raw])))
+    in_source = (assignment.folder / "data").glob("*")
+    paths = {f"data/{path.name}": path for path in in_source}
+    raw = data_file(paths, stem)
+    if raw and (not release or raw in contents.for_keys or {raw, "data"} & assignment.links.keys()):
+        return read_data(paths[raw])
+    where = "the release that this student was handed" if raw else "the assignment's folder"
+    raise FileNotFoundError(f"There is no {stem}.csv in {where}.")

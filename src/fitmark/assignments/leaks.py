@@ -2,12 +2,15 @@
 
 import html
 import io
+import json
 import re
 import zipfile
 from collections.abc import Iterator
 
 from fitmark.assignments.assignment import Assignment, Notebook
-from fitmark.assignments.source import split_region
+from fitmark.assignments.handout import installed_tools
+from fitmark.assignments.releases import TOOLS
+from fitmark.assignments.source import nbgrader_of, split_region
 
 # Shorter text, such as `p = odds / (1 + odds)`, may fairly appear in a worked example.
 _DISTINCTIVE = 60
@@ -19,6 +22,13 @@ _MARKER = re.compile(
 
 
 def find_leaks(assignment: Assignment) -> Iterator[str]:
+    if unlisted := assignment.contents.unlisted:
+        heading = json.dumps(assignment.name, ensure_ascii=False)
+        yield (
+            f"No notebook uses {', '.join(unlisted)}. Move what students should not see out of the "
+            f"assignment's folder. List the rest in fitmark.toml, under [assignments.{heading}], "
+            'as in files = ["notes.pdf"].'
+        )
     secrets = [secret for each in assignment.all_notebooks for secret in _secrets(each)]
     for name, text, is_lesson in _released_texts(assignment):
         if marker := _MARKER.search(text):
@@ -35,6 +45,12 @@ def find_leaks(assignment: Assignment) -> Iterator[str]:
                 break
 
 
+def holds_solutions(assignment: Assignment, text: str) -> bool:
+    squeezed = _squeezed(_unescaped(text))
+    secrets = (secret for each in assignment.all_notebooks for secret in _secrets(each))
+    return any(secret in squeezed for _, secret in secrets)
+
+
 def _secrets(notebook: Notebook) -> Iterator[tuple[str, str]]:
     marks = notebook.forms.delimiters
     for index, cell in enumerate(notebook.forms.solved):
@@ -47,17 +63,19 @@ def _secrets(notebook: Notebook) -> Iterator[tuple[str, str]]:
         }
         for what, text in regions.items():
             if len(secret := _squeezed(text)) >= _DISTINCTIVE:
-                name = cell["metadata"].get("nbgrader", {}).get("grade_id", cell["id"])
+                name = nbgrader_of(cell).get("grade_id") or notebook.place_of(index)
                 yield f"{what} of {name}", secret
 
 
 def _released_texts(assignment: Assignment) -> Iterator[tuple[str, str, bool]]:
     for notebook in assignment.all_notebooks:
-        for cell in notebook.cells:
-            name = f"Cell {cell['id']} of {notebook.name}.ipynb"
+        for index, cell in enumerate(notebook.cells):
+            name = notebook.place_of(index)
             yield name, cell["source"], bool(notebook.questions)
-            yield f"The metadata of cell {cell['id']}", _unescaped(repr(cell["metadata"])), False
-    for name, content in assignment.side_files.items():
+            yield f"{name}, in its metadata,", _unescaped(repr(cell["metadata"])), False
+    for name, content in assignment.handed_files.items():
+        if name == TOOLS and content == installed_tools():
+            continue
         yield name, _unescaped(content.decode(errors="ignore")), False
         if zipfile.is_zipfile(io.BytesIO(content)):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:

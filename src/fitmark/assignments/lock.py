@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from fitmark.assignments.folder import Course
+from fitmark.assignments.upkeep import catch_up
 
 
 @contextmanager
@@ -18,7 +19,14 @@ def locked(course: Course) -> Iterator[None]:
     except Timeout:
         print("Another fitmark command is at work in this course. Waiting for it.", file=sys.stderr)
         lock.acquire()
+    outermost = lock.lock_counter == 1
     try:
+        if outermost:
+            catch_up(course)
         yield
     finally:
-        lock.release()
+        try:
+            if outermost:
+                course.share_with_group()
+        finally:
+            lock.release()

@@ -1,10 +1,12 @@
 """What an assignment lets vary, and the pool of draws that students are given."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
+from fitmark.assignments.contents import data_file
 from fitmark.errors import FitmarkError
 
 DECLARATION = "variants.toml"
@@ -41,7 +43,7 @@ class Pool(msgspec.Struct, frozen=True):
         return variant_number(msgspec.structs.asdict(self), student)
 
 
-def read_declaration(folder: Path) -> Declaration | None:
+def read_declaration(folder: Path, files: Collection[str]) -> Declaration | None:
     path = folder / DECLARATION
     if not path.exists():
         return None
@@ -50,7 +52,7 @@ def read_declaration(folder: Path) -> Declaration | None:
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise FitmarkError(f"Fix {folder.name}/{DECLARATION}: {error}") from error
     for name in declared.rows:
-        if not (folder / "data" / f"{name}.csv").is_file():
+        if not (data_file(files, f"data/{name}") or (folder / "data" / f"{name}.csv").is_file()):
             raise FitmarkError(f"{folder.name}/{DECLARATION} names data/{name}.csv: no such file.")
     for name, options in declared.values.items():
         shapes = {frozenset(each) if isinstance(each, dict) else None for each in options}
@@ -62,12 +64,13 @@ def read_declaration(folder: Path) -> Declaration | None:
 
 
 def read_pool(folder: Path) -> Pool | None:
-    path = folder / POOL
-    if not path.exists():
-        return None
+    return read_pool_file(folder / POOL) if (folder / POOL).exists() else None
+
+
+def read_pool_file(path: Path) -> Pool:
     try:
         return msgspec.json.decode(path.read_bytes(), type=Pool)
     except msgspec.DecodeError as error:
         raise FitmarkError(
-            f"{folder.name}/{POOL} is damaged ({error}). Copy it back from the released folder."
+            f"{path} is damaged ({error}). Copy it back from source/, release/ or a student."
         ) from error

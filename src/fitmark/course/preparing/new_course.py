@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import fitmark
+from fitmark.assignments.identity import IDENTITY
 from fitmark.assignments.variants import POOL
 from fitmark.errors import WrongCall
 
@@ -32,7 +33,7 @@ def init_course(folder: Path) -> None:
         raise WrongCall(f"{folder} already holds files. Name a new or empty folder.")
     shipped = shipped_folder()
     # Without a pool, the first release vets one, so the instructor is free to edit until then.
-    ignored = shutil.ignore_patterns(".*", "__pycache__", POOL)
+    ignored = shutil.ignore_patterns(".*", "__pycache__", POOL, IDENTITY)
     shutil.copytree(shipped / "source", folder / "source", ignore=ignored)
     for name in ("nbgrader_config.py", "fitmark.toml"):
         shutil.copyfile(shipped / name, folder / name)

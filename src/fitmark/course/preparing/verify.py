@@ -39,6 +39,8 @@ class Verification:
     plain_tests: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    released: list[str] = field(default_factory=list)
+    """The files that went out."""
 
     @property
     def ok(self) -> bool:

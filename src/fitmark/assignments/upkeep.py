@@ -1,0 +1,114 @@
+"""Catches up with what was done to a course's folders since fitmark last ran."""
+
+import secrets
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fitmark.assignments.folder import Course
+from fitmark.assignments.identity import IDENTITY, Identity
+from fitmark.assignments.releases import record_folder, released_text
+from fitmark.errors import FitmarkError
+from fitmark.stamps import as_letters, stamp_in
+
+
+def catch_up(course: Course) -> None:
+    """Follows renamed assignments, and records any release that has no record yet."""
+    _follow_renames(course)
+    known = course.identities()
+    for name in course.assignments():
+        if name not in known:
+            # A copy would pass for a renamed folder once its original was gone.
+            (course.source(name) / IDENTITY).unlink(missing_ok=True)
+        if name in known or course.release(name).is_dir() or course.students_with_work(name):
+            identity = known.get(name) or identify(course, name)
+            record_folder(course, name, identity.code)
+            _gather_late_work(course, identity)
+
+
+def identify(course: Course, name: str) -> Identity:
+    """The assignment's identity, which it is given now if it has none."""
+    known = course.identities()
+    if name not in known:
+        stamp = stamp_in(released_text(course, name))
+        if stamp and all(each.code != stamp.identity for each in known.values()):
+            known[name] = Identity(stamp.identity, stamp.course, (name,))
+        else:
+            label = course.directory.course_id or course.root.name
+            known[name] = Identity(as_letters(secrets.token_hex()), label, (name,))
+        known[name].save(course.source(name))
+    return known[name]
+
+
+def renamed(course: Course) -> dict[str, Identity]:
+    """By their new names, the assignments whose work is still filed under an old one."""
+    return {name: each for name, each in course.identities().items() if each.names[-1] != name}
+
+
+def _follow_renames(course: Course) -> None:
+    """By way of a name of its own, since two assignments may have swapped theirs."""
+    moving = renamed(course)
+    _refuse_clashes(course, moving)
+    for name, identity in moving.items():
+        if identity.names[-1] != (aside := f".{identity.code}"):
+            _move(course, identity.names[-1], aside)
+            moving[name] = replace(identity, names=(*identity.names, aside))
+            moving[name].save(course.source(name))
+    for name, identity in moving.items():
+        *former, aside = identity.names
+        _move(course, aside, name)
+        replace(identity, names=(*former, name)).save(course.source(name))
+        print(f"{former[-1]} is now {name}. Its work and marks have followed.", file=sys.stderr)
+
+
+def _refuse_clashes(course: Course, moving: Mapping[str, Identity]) -> None:
+    vacated = {identity.names[-1] for identity in moving.values()}
+    for name in moving.keys() - vacated:
+        for old, new in _places(course, moving[name].names[-1], name):
+            if new.exists() and not new.samefile(old):
+                raise FitmarkError(
+                    f"{moving[name].names[-1]} was renamed {name}, but {old} cannot follow, as "
+                    f"{new} is in the way. Move one of them elsewhere, or choose another name."
+                )
+
+
+def _move(course: Course, old: str, new: str) -> None:
+    for here, there in list(_places(course, old, new)):
+        there.parent.mkdir(parents=True, exist_ok=True)
+        here.rename(there)
+
+
+def _places(course: Course, old: str, new: str) -> Iterator[tuple[Path, Path]]:
+    """Everything that is filed under an assignment's name, and where it would be under another."""
+    state = course.state
+    pairs = [(course.release(old), course.release(new))]
+    pairs += [(state / at / old, state / at / new) for at in ("attempts", "runs", "lms/replaced")]
+    memory = state / "lms" / "assignments"
+    pairs.append((memory / f"{old}.json", memory / f"{new}.json"))
+    for place, step in (
+        (course.submitted, course.directory.submitted_directory),
+        (course.autograded, course.directory.autograded_directory),
+        (course.feedback, course.directory.feedback_directory),
+    ):
+        pairs += [(place(each, old), place(each, new)) for each in course.students_in(step, old)]
+    return (pair for pair in pairs if pair[0].exists())
+
+
+def _gather_late_work(course: Course, identity: Identity) -> None:
+    """Students who fetched it from the exchange go on handing it in under its old name."""
+    *former, name = identity.names
+    for old in set(former).difference(course.assignments() if former else ()):
+        for student in course.students_with_work(old):
+            late, folder = course.submitted(student, old), course.submitted(student, name)
+            if not folder.exists():
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                late.rename(folder)
+            elif _time_of(late) != _time_of(folder):
+                print(f"{late} is not marked until you move it to {folder}.", file=sys.stderr)
+
+
+def _time_of(folder: Path) -> bytes:
+    path = folder / "timestamp.txt"
+    return path.read_bytes() if path.is_file() else b""
