@@ -28,7 +28,7 @@ id_in_use: str | None = None
 
 # The author's copy is installed beside fitmark, and works on the data files as they were saved.
 _IS_AUTHORS = (Path(__file__).parent / "fitmark" / "assignments").is_dir()
-_described = False
+_described_at = ""
 _said: list[Any] = []
 """The outputs that show a variant's numbers."""
 _typed: tuple[dict[str, Any], str] | None = None
@@ -49,12 +49,12 @@ def read_clean(file: Any) -> pd.DataFrame:
     return pd.read_csv(file, keep_default_na=False, na_values=[""])
 
 
-def _describe_setting() -> None:
-    """Says once which libraries and files are in use. Marking reads that from the saved output."""
-    global _described
-    if _described or _is_being_marked():
+def _describe_setting(occasion: str) -> None:
+    """Says, in one cell, which libraries and files are in use. Marking reads the saved output."""
+    global _described_at
+    _described_at = _described_at or occasion
+    if occasion != _described_at or _is_being_marked():
         return
-    _described = True
     versions = []
     for name in ("pandas", "numpy", "statsmodels", "scipy"):
         with contextlib.suppress(metadata.PackageNotFoundError):
@@ -106,7 +106,7 @@ class Variant:
 
     def data(self, name: str) -> pd.DataFrame:
         """Your rows of data/<name>.csv."""
-        _refuse_if_stale()
+        refuse_if_stale()
         return self.rows_of(name, read_table(self._folder / "data" / f"{name}.csv"))
 
     def rows_of(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -126,7 +126,7 @@ class Variant:
             return format(self._values[field[1]], field[2] or "") if known else field[0]
 
         shown = Markdown(re.sub(r"\{(\w+)(?::([^{}]*))?\}", fill, text))
-        _refuse_if_stale()
+        refuse_if_stale()
         _said.append(display(shown, display_id=None if _is_being_marked() else True))
 
     def __repr__(self) -> str:
@@ -135,7 +135,7 @@ class Variant:
 
 def my_variant(student_id: object) -> Variant:
     """The rows and values that go with this id."""
-    global variant_in_use, id_in_use, _described
+    global variant_in_use, id_in_use
     if tidy_id(student_id) != id_in_use:
         _withdraw_numbers()
     id_in_use = tidy_id(student_id)
@@ -156,8 +156,7 @@ def my_variant(student_id: object) -> Variant:
         raise FileNotFoundError(
             "variants.json is not beside this notebook. Keep the whole assignment folder together."
         )
-    _described = False
-    _describe_setting()
+    _describe_setting("my_variant()")
     return Variant(pool, variant_in_use)
 
 
@@ -180,7 +179,7 @@ def _is_stale() -> bool:
     return _typed is not None and tidy_id(_typed[0].get(_typed[1], id_in_use)) != id_in_use
 
 
-def _refuse_if_stale() -> None:
+def refuse_if_stale() -> None:
     if _typed and _is_stale():
         raise NotReady(f"{_typed[1]} has changed. Run all the cells again, from the top.")
 
@@ -352,8 +351,8 @@ class _Check:
 
     @staticmethod
     def _find(name: str) -> Any:
-        _describe_setting()
-        _refuse_if_stale()
+        _describe_setting(name)
+        refuse_if_stale()
         frame = sys._getframe()
         while frame.f_back and frame.f_globals is globals():
             frame = frame.f_back

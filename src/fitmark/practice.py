@@ -5,7 +5,6 @@ them without installing anything.
 """
 
 import json
-import secrets
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,32 +27,30 @@ _VERDICTS = {
     "unanswered": "No answer yet",
     "key_error": "This question cannot be marked",
 }
-_checked: dict[tuple[str, str], dict[str, Any]] = {}
-
-
-def fresh_id() -> str:
-    _checked.clear()
-    return secrets.token_hex(8)
+_checked: dict[int | None, dict[tuple[str, str], dict[str, Any]]] = {}
+"""By variant, each answer as it stood when it was last marked."""
 
 
 def mark(notebook: str, question: str) -> None:
     """Show the verdict on the answers to this question as they stand."""
     shell = get_ipython()
     assert shell is not None
+    coursetools.refuse_if_stale()
     key = _key(notebook, coursetools.variant_in_use)
+    checked = _checked.setdefault(coursetools.variant_in_use, {})
 
     def taken(name: str) -> dict[str, Any]:
         defined = [variable for variable in key.variables(name) if variable in shell.user_ns]
         return {variable: capture(shell.user_ns[variable]) for variable in defined}
 
-    _checked[notebook, question] = taken(question)
+    checked[notebook, question] = taken(question)
     names = list(_stored()[notebook]["keys"])
     responses = [
-        marking.Response(name, _checked.get((notebook, name)) or taken(name), ())
+        marking.Response(name, checked.get((notebook, name)) or taken(name), ())
         for name in names[: names.index(question)]
     ]
     typed = tuple(map(marking.CodeCell, shell.user_ns.get("In", ())))
-    responses.append(marking.Response(question, _checked[notebook, question], typed))
+    responses.append(marking.Response(question, checked[notebook, question], typed))
     lines = [
         f"**{_VERDICTS.get(part.outcome, '✗ Not right')}** (`{part.variable}`). {part.message}"
         for part in marking.mark(key, responses)[question].parts

@@ -43,6 +43,8 @@ def test_the_tracked_release_is_current(assignments, name):
     paths = [p for p in folder.rglob("*") if p.is_file() and "__pycache__" not in p.parts]
     tracked = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     wanted = assignments[name].release_files()
+    # The versions are those of the machine that released it.
+    assert b"pandas==" in tracked.pop("requirements.txt")
     stale = [file for file in tracked | wanted if tracked.get(file) != wanted.get(file)]
     assert stale == [], "run `make releases`"
 

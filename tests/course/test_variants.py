@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import nbclient
 import nbformat
@@ -69,7 +68,7 @@ def test_each_is_marked_on_the_variant_that_their_notebook_used(varied, regrade)
     assert of["typo"].variant == pool_of(varied).number_for(other)
     assert of["ann"].notes == ()
     assert other in of["typo"].notes[0].text
-    assert [name for name, result in of.items() if result.status == "review"] == ["borrower"]
+    assert {name for name, each in of.items() if each.status == "review"} == {"borrower", "typo"}
     assert "classmate" not in page_of(varied, "borrower")
 
 
@@ -124,14 +123,10 @@ def test_a_changed_declaration_does_not_move_students(varied, runner):
     assert "--redraw" in release(varied, NAME, runner).problems[0]
 
 
-def test_a_new_term_reshuffles_unless_work_is_in(varied, runner):
+def test_a_new_term_reshuffles(varied, runner):
     students = [f"s{n}" for n in range(30)]
     before = [pool_of(varied).number_for(student) for student in students]
     (varied.root / "fitmark.toml").write_text('term = "spring"')
-    hand_in(varied, "early", OWN)
-    with pytest.raises(FitmarkError, match="handed in"):
-        release(Course.open(varied.root), NAME, runner)
-    shutil.rmtree(varied.root / "submitted")
     assert release(Course.open(varied.root), NAME, runner).ok
     after = [pool_of(varied).number_for(student) for student in students]
     assert sum(old != new for old, new in zip(before, after, strict=True)) > 20
@@ -153,7 +148,7 @@ def test_practice_waits_for_the_close_then_marks_by_itself(varied):
         if "YOUR" in cell.source:
             cell.source = next(answers)[1]
         if '"p")' in cell.source:
-            cell.source = cell.source.replace("# practice", "practice")
+            cell.source = cell.source.replace("#", "")
     only_carried = "import fitmark, os, sys\nassert fitmark.__file__.startswith(os.getcwd())\n"
     only_carried += "assert not {'nbgrader', 'msgspec'} & sys.modules.keys()"
     notebook.cells.append(nbformat.v4.new_code_cell(only_carried))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fitmark.assignments.folder import Course
 from fitmark.course.preparing.release import release
 from fitmark.errors import FitmarkError
 from tests.course.builder import (
@@ -30,7 +31,7 @@ def test_a_sound_assignment_verifies_and_its_release_is_clean(course, runner):
     assert (found.ok, found.questions, found.keyed, found.plain_tests) == (True, 6, 4, ["double"])
     assert found.mistakes >= 8
     files = sorted(path.name for path in course.release(NAME).rglob("*") if path.is_file())
-    assert files == ["coursetools.py", "quiz.ipynb", "study.csv"]
+    assert files == ["coursetools.py", "quiz.ipynb", "requirements.txt", "study.csv"]
     notebook = (course.release(NAME) / "quiz.ipynb").read_text()
     assert not any(word in notebook for word in ("fitmark", "8642", SCHEME, MODEL_ANSWER, "exp("))
 
@@ -75,7 +76,8 @@ def test_a_side_file_with_secrets_stops_the_release(course, runner, name):
     path = course.source(NAME) / name
     path.parent.mkdir(exist_ok=True)
     path.write_text(content[name])
-    assert name in problems(course, runner)
+    (course.root / "fitmark.toml").write_text(f"[assignments.quiz]\nfiles = [{name!r}]")
+    assert f"{name} would" in problems(Course.open(course.root), runner)
 
 
 def test_a_misspelt_marker_stops_the_release(course, runner):

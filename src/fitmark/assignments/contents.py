@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 _TEXT = r"""(?:"([^"\n]*)"|'([^'\n]*)')"""
 _TOKEN = re.compile(rf"{_TEXT}|^[ \t]*[%!](.*)|#.*", re.M)
-_LINK = re.compile(r"""\]\(\s*(?:<([^>\n]+)|([^)\s#]+))|^ *\[.+\]: *(\S+)|(?:src|href)=""" + _TEXT, re.M)
+_LINK = re.compile(
+    r"""\]\(\s*(?:<([^>\n]+)|([^)\s#]+))|^ *\[.+\]: *(\S+)|(?:src|href)=""" + _TEXT, re.M
+)
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import|import +([\w., ]+))", re.M)
 _WRITTEN = re.compile(
     rf"""\.(?:to_\w+|save\w*)\(\s*{_TEXT}|\bopen\(\s*{_TEXT}\s*,\s*(?:mode\s*=\s*)?["'][wx]"""
@@ -38,6 +40,8 @@ class Contents:
     """What only hidden tests use."""
     for_keys: dict[str, Path] = field(default_factory=dict)
     """Data that only keys use."""
+    tables: dict[str, Path] = field(default_factory=dict)
+    """Every data file that keys or coursetools read, by its path without the ending."""
     unlisted: list[str] = field(default_factory=list)
     read_plainly: set[str] = field(default_factory=set)
     """Those of `cleaned` that a notebook reads with pandas' defaults."""
@@ -107,6 +111,7 @@ def sort_files(
         if (raw := data_file(files, stem)) is None:
             continue
         sources.add(raw)
+        found.tables[stem] = files[raw]
         clean = f"{stem}.csv"
         if raw == clean and raw in used:
             # The notebook reads it with options that suit the file as it is.

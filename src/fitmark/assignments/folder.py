@@ -102,7 +102,7 @@ class Course:
 
     @property
     def state(self) -> Path:
-        """fitmark's own files: releases, attempts, stored runs, caches, backups and what was imported."""
+        """fitmark's own files: releases, attempts, runs, caches, backups and imports."""
         return self.root / ".fitmark"
 
     @property

@@ -28,6 +28,11 @@ def catch_up(course: Course) -> None:
             _gather_late_work(course, identity)
 
 
+def is_behind(course: Course) -> bool:
+    unknown = set(course.assignments()).difference(course.identities())
+    return bool(renamed(course)) or any(course.release(name).is_dir() for name in unknown)
+
+
 def identify(course: Course, name: str) -> Identity:
     """The assignment's identity, which it is given now if it has none."""
     known = course.identities()

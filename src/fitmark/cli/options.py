@@ -18,7 +18,18 @@ jobs_option = click.option(
 
 
 def open_assignment(name: str) -> tuple["Course", str]:
+    course = open_course()
+    return course, course.find_assignment(name)
+
+
+def open_course() -> "Course":
+    """Even a command that only reads follows a renamed folder, and records what is out."""
     from fitmark.assignments.folder import Course
+    from fitmark.assignments.lock import locked
+    from fitmark.assignments.upkeep import is_behind
 
     course = Course.open()
-    return course, course.find_assignment(name)
+    if is_behind(course):
+        with locked(course):
+            pass
+    return course

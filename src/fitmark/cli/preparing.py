@@ -1,24 +1,40 @@
 """Commands for getting assignments to students."""
 
+import shlex
 from pathlib import Path
 
 import click
 
-from fitmark.cli.options import assignment_argument, jobs_option, open_assignment
+from fitmark.cli.options import assignment_argument, jobs_option, open_assignment, open_course
 from fitmark.cli.output import progress_bar, say
 from fitmark.cli.summaries import print_verification, print_verifications_json, short
-from fitmark.errors import FitmarkError
+from fitmark.errors import FitmarkError, WrongCall
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-def init(folder: Path) -> None:
+@click.option("--empty", is_flag=True, help="Leave out the shipped assignments.")
+@click.option(
+    "--from",
+    "old",
+    metavar="OLD",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Start next term with this course's sources and settings, but no students or deadlines.",
+)
+def init(folder: Path, empty: bool, old: Path | None) -> None:
     """Start a new course in DIR, with the shipped assignments."""
-    from fitmark.course.preparing.new_course import init_course
+    from fitmark.assignments.folder import Course
+    from fitmark.course.preparing.new_course import init_course, init_next_term
 
-    init_course(folder)
+    if empty and old:
+        raise WrongCall("Give --empty or --from, not both.")
+    if old:
+        for advice in init_next_term(folder, Course.open(old)):
+            say(advice)
+    else:
+        init_course(folder, empty)
     say(f"Made a course in {folder}. Keep it private: source/ holds the solutions.")
-    say(f"Next: cd {folder} && fitmark status")
+    say(f"Next: cd {shlex.quote(str(folder))} && fitmark status")
 
 
 @click.command()
@@ -33,12 +49,13 @@ def verify(assignment: str | None, as_json: bool, jobs: int | None) -> None:
     solution or key.
     """
     from fitmark.assignments.assignment import load_assignment
-    from fitmark.assignments.folder import Course
     from fitmark.course.preparing import verify as verifying
     from fitmark.course.running import Runner
 
-    course = Course.open()
+    course = open_course()
     names = [course.find_assignment(assignment)] if assignment else course.assignments()
+    if not names:
+        raise FitmarkError(f"There is no assignment to verify in {course.source('')}.")
     all_found = []
     # The only code that runs is the instructor's own.
     with Runner(course, jobs, trusted=True) as runner:
@@ -67,17 +84,21 @@ def release(assignment: str, redraw: bool, jobs: int | None) -> None:
     """
     from fitmark.course import exchange
     from fitmark.course.preparing import release as releasing
+    from fitmark.course.preparing.exposure import refuse_if_exposed
     from fitmark.course.running import Runner
 
     course, name = open_assignment(assignment)
+    if exchange.has_exchange(course):
+        refuse_if_exposed(course, name)
     with Runner(course, jobs, trusted=True) as runner, progress_bar() as bar:
         found = releasing.release(course, name, runner, bar, redraw)
     print_verification(found)
     if not found.ok:
         raise FitmarkError("Nothing was released. Put these right in source/, then try again.")
+    say(f"Released {', '.join(found.released)}.")
     if exchange.has_exchange(course):
         exchange.publish_assignment(course, name)
-        say(f"Published in the exchange. After the deadline: nbgrader collect {name}")
+        say(f"Published in the exchange. After the deadline: nbgrader collect {shlex.quote(name)}")
     else:
         say(f"Hand out the whole of {short(course.release(name))}.")
 

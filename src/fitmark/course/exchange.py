@@ -1,12 +1,15 @@
 """Hands assignments and feedback to nbgrader's exchange, where a course has one."""
 
-import glob
+import difflib
 import logging
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from nbgrader.exchange import ExchangeError, ExchangeFactory
-from nbgrader.utils import temp_attrs
+from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.utils import notebook_hash, temp_attrs
+from traitlets import TraitError
 
 from fitmark.assignments.folder import Course, folder_name
 from fitmark.errors import FitmarkError
@@ -31,22 +34,41 @@ def copy_receipt(source: Path, destination: Path) -> None:
 
 
 def publish_assignment(course: Course, assignment: str) -> None:
-    _start(course, "ReleaseAssignment", assignment, "*", force=True)
+    with _action(course, "ReleaseAssignment", assignment, "*", force=True) as action:
+        action.start()
 
 
 def publish_feedback(course: Course, assignment: str, student: str) -> bool:
     """False for work that did not come through the exchange."""
-    if not all((course.feedback(student, assignment) / name).exists() for name in _RECEIPT):
+    folder = course.feedback(student, assignment)
+    if not all((folder / name).exists() for name in _RECEIPT):
         return False
-    _start(course, "ReleaseFeedback", assignment, glob.escape(folder_name(student)))
+    with _action(course, "ReleaseFeedback", assignment, folder_name(student)) as action:
+        if isinstance(action, ExchangeReleaseFeedback):
+            action.init_dest()
+            address_pages(folder, course.submitted(student, assignment), Path(action.dest_path))
+        else:
+            action.start()
     return True
 
 
-def _start(course: Course, action: str, assignment: str, student: str, **options: Any) -> None:
-    make = getattr(ExchangeFactory(config=course.config), action)
+def address_pages(feedback: Path, submitted: Path, outbox: Path) -> None:
+    """A student fetches a page by the name of their own notebook, which they may have changed."""
+    pages = {path.stem: path for path in feedback.glob("*.html")}
+    secret = (feedback / "submission_secret.txt").read_text()
+    for name in {*pages, *(path.stem for path in submitted.glob("*.ipynb"))}:
+        for page in difflib.get_close_matches(name, pages, n=1, cutoff=0):
+            path = outbox / f"{notebook_hash(secret=secret, notebook_id=name)}.html"
+            write_atomically(path, pages[page].read_bytes())
+            path.chmod(0o644)
+
+
+@contextmanager
+def _action(course: Course, name: str, assignment: str, student: str, **options: Any) -> Any:
+    make = getattr(ExchangeFactory(config=course.config), name)
     log = logging.getLogger(__name__)
     try:
         with temp_attrs(course.directory, assignment_id=assignment, student_id=student):
-            make(coursedir=course.directory, config=course.config, log=log, **options).start()
-    except ExchangeError as error:
+            yield make(coursedir=course.directory, config=course.config, log=log, **options)
+    except (ExchangeError, TraitError) as error:
         raise FitmarkError(f"The exchange at {course.exchange_root} refused: {error}") from error

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
@@ -12,6 +13,7 @@ import msgspec
 from fitmark import marking
 from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.folder import Course
+from fitmark.assignments.handout import notebook_text
 from fitmark.assignments.keys import Keys
 from fitmark.assignments.leaks import find_leaks
 from fitmark.assignments.questions import Question
@@ -55,6 +57,8 @@ class _Trial(msgspec.Struct):
     """Why its numbers make a poor question, by question."""
     faults: list[tuple[str, str]] = []
     """Where the solutions or a blank get the wrong mark, by question."""
+    doubts: list[tuple[str, str]] = []
+    """Where something that no key depends on went wrong."""
     remarks: list[str] = []
 
 
@@ -74,6 +78,12 @@ def verify(
         plain_tests=[question.id for question in questions if question.kind == "plain"],
         problems=list(find_leaks(assignment)),
     )
+    found.remarks += [
+        f'{name} has a level "None", which pd.read_csv takes for a missing value. Read it with '
+        f'coursetools.read_table("{name}"), as the keys do.'
+        for name in sorted(assignment.contents.read_plainly)
+        if re.search(rb"(?m)(^|,)None(,|\r?$)", assignment.side_files[name])
+    ]
     declared, pool = assignment.declaration, assignment.pool
     if pool and not (declared and pool.follows(declared)):
         found.problems.append(
@@ -104,6 +114,7 @@ def _conclude(
     found.draws = [draw for draw in good if draw is not None]
     found.mistakes = min((trial.mistakes for trial in good.values()), default=0)
     found.remarks += dict.fromkeys(text for trial in good.values() for text in trial.remarks)
+    found.remarks += _grouped({draw: trial.doubts for draw, trial in good.items()})
     found.problems += _grouped({draw: trial.faults for draw, trial in trials.items()})
     if may_drop and len(good) == wanted:
         causes = Counter(name for trial in trials.values() for name in dict(trial.unfit))
@@ -158,7 +169,7 @@ class _Tryer:
                 self._judge(pending, work, blank, future.result())
             self._hopeless |= bool(pending.trial.faults)
             # A failure may come from the machine, so it is tried afresh each time.
-            if not pending.cached and not pending.trial.faults:
+            if not pending.cached and not pending.trial.faults + pending.trial.doubts:
                 write_atomically(
                     self._cache / f"{pending.draw}", msgspec.json.encode(pending.trial)
                 )
@@ -201,7 +212,7 @@ class _Tryer:
         for notebook, blank in itertools.product(assignment.notebooks, kinds):
             work = (Work.of_blank if blank else Work.of_solutions)(notebook, student)
             steps = work.steps(self._keys.of(notebook, draw).variables)
-            job = Job(steps, files, limits=assignment.limits)
+            job = Job(steps, files | _saved(assignment, blank), limits=assignment.limits)
             pending.runs.append((work, blank, self.runner.submit(job)))
         return pending
 
@@ -217,24 +228,44 @@ class _Tryer:
                 else:
                     trial.remarks.append(f"{result.id}: a blank notebook passes this plain test.")
             return
-        trial.faults += [(work.notebook.name, note.text) for note in notes]
-        for _, cell, step in work.ran():
-            assert cell.released is not None
-            # An ordinary cell may fail on purpose, to show students an error.
-            if step.failure and "nbgrader" in work.notebook.cells[cell.released]["metadata"]:
-                name = work.notebook.cells[cell.released]["id"]
-                trial.faults.append((f"Cell {name}", f"It fails. {step.failure.message}"))
-                return
-        trial.faults += [
+        keyed = {each.id for each in work.notebook.questions if each.kind == "key" or each.plot_key}
+        short = [
             (result.id, f"The solution does not earn full marks. {_said(result)}")
             for result in results
             if result.kind != "manual" and result.outcome not in ("correct", "key_error")
         ]
+        # An ordinary cell may fail on purpose, to show students an error.
+        failed = [
+            (work.notebook.place_of(at), f"It fails. {step.failure.message}")
+            for _, cell, step in work.ran()
+            if step.failure and (at := cell.released) is not None and not work.is_test(cell)
+            if "nbgrader" in work.notebook.cells[at]["metadata"]
+        ]
+        errors = [(work.notebook.name, note.text) for note in notes]
+        if any(each.outcome == "key_error" and each.id in keyed for each in results):
+            trial.faults += errors
+        elif spoilt := [each for each in short if each[0] in keyed]:
+            trial.faults += failed[:1] + spoilt[: 1 if failed else None]
+        else:
+            # Only keys can be proved. The rest is nbgrader's, which asks for no model answers.
+            trial.doubts += errors + failed + short
         trial.faults += [
             (result.id, f"The solution's plot does not meet its key. {_unmet(question, result)}")
             for question, result in zip(work.notebook.questions, results, strict=True)
             if result.outcome == "manual" and _unmet(question, result)
         ]
+
+
+def _saved(assignment: Assignment, blank: bool) -> dict[str, bytes]:
+    """The notebooks as a student would have saved them, since one may run or open another."""
+    files = {}
+    for each in assignment.all_notebooks:
+        cells = [
+            each.solution_at(at) if each.is_answer(at) and not blank else cell
+            for at, cell in enumerate(each.cells)
+        ]
+        files[f"{each.name}.ipynb"] = notebook_text(each.forms.released | {"cells": cells}).encode()
+    return files
 
 
 def _unmet(question: Question, result: QuestionResult) -> str:
