@@ -12,9 +12,10 @@ import pandas as pd
 
 from fitmark.answers import capture
 from fitmark.key.loading import load_key
-from fitmark.marking import CodeCell, Response, mark
+from fitmark.marking import Response, mark
 from fitmark.results import Verdict
 from tests.corpus.sheets import SHEETS
+from tests.marking.helpers import run_cell
 
 SOURCE = Path(__file__).parents[2] / "source"
 PREAMBLE = """
@@ -50,14 +51,9 @@ def run(code, names):
 
 
 def attempt(key, answer, names):
-    cell = CodeCell(answer.code)
-    try:
-        run(answer.code, names)
-    except Exception as error:
-        if answer.label != "error":
-            error.add_note(f"in the student code at {answer.place}")
-            raise
-        cell = CodeCell(answer.code, f"{type(error).__name__}: {error}", 1)
+    cell = run_cell(answer.code, names)
+    meant_to_fail = answer.label == "error" or "# fails" in answer.code
+    assert meant_to_fail or not cell.failure, f"{cell.failure}, at {answer.place}"
     wanted = key.variables(answer.question)
     answers = {name: capture(names[name]) for name in wanted if name in names}
     return Response(answer.question, json.loads(json.dumps(answers)), (cell,))

@@ -1,5 +1,9 @@
 """Simulated data, and a way to sit a key with real student code."""
 
+import ast
+import contextlib
+import io
+import warnings
 from functools import cache
 
 import numpy as np
@@ -39,19 +43,39 @@ def key_of(*regions):
     return load_key({f"q{i}": region for i, region in enumerate(regions, 1)}, table)
 
 
-def sit(key, *cells):
+def run_cell(source, names):
+    """Run a cell as a notebook does, and record what the runner would."""
+    before, printed, failure, line, last = dict(names), io.StringIO(), None, None, None
+    lines = source.split("\n")
+    try:
+        body = ast.parse(source).body
+    except SyntaxError as error:
+        failure, line = f"SyntaxError: {error.msg}", error.lineno
+        body = ast.parse("\n".join(lines[: line - 1])).body
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(printed):
+        try:
+            for statement in body:
+                last = None
+                if isinstance(statement, ast.Expr):
+                    last = eval(compile(ast.Expression(statement.value), "cell", "eval"), names)
+                else:
+                    exec(compile(ast.Module([statement], []), "cell", "exec"), names)
+        except Exception as error:
+            failure, line = f"{type(error).__name__}: {error}", statement.lineno
+    new = {k: x for k, x in names.items() if x is not before.get(k) and not k.startswith("_")}
+    stored = {name: capture(value) for name, value in (new | {"_": last}).items()}
+    return CodeCell(source, failure, line, stored, printed.getvalue())
+
+
+def sit(key, *cells, prompt=""):
     """Run one cell of student code for each question, and return the verdicts in order."""
     names = {"np": np, "pd": pd, "sm": sm, "smf": smf, "stats": stats, "d": table("d").copy()}
     names["OrderedModel"] = OrderedModel
     responses = []
     for question, source in zip(key.questions, cells, strict=True):
-        cell = CodeCell(source)
-        try:
-            exec(source, names)
-        except Exception as error:
-            cell = CodeCell(source, f"{type(error).__name__}: {error}")
+        cell = run_cell(source, names)
         answers = {name: capture(names[name]) for name in key.variables(question) if name in names}
-        responses.append(Response(question, answers, (cell,) if source else ()))
+        responses.append(Response(question, answers, (cell,) if source else (), prompt=prompt))
     return list(mark(key, responses).values())
 
 

@@ -174,7 +174,7 @@ def test_a_partly_right_vector_still_names_its_mistake():
     assert type(found.credit) is type(found.parts[0].credit) is float
     assert verdict(cuts, [2.2035, 4.2990]).credit == 1
     assert verdict(SHARES, [0.2, 0.9, 0.5]).parts[0].message == (
-        "2 of the 3 entries are right. Check mid."
+        "2 of the 3 entries are right. Check the entry for mid."
     )
 
 

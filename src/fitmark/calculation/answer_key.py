@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
+import inspect
 import re
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -45,6 +47,7 @@ class AnswerKey:
         self.writing = QuestionKey()
         """The question whose region is running."""
         self.models: dict[Model, Quantity] = {}
+        self.expectations: list[Expectation] = []
         self._latest: dict[str, Expectation] = {}
 
     def variables(self, question: str) -> tuple[str, ...]:
@@ -69,13 +72,16 @@ class AnswerKey:
 
     def add(self, expectation: Expectation) -> None:
         self.writing.expectations.append(expectation)
+        self.expectations.append(expectation)
+        expectation.neighbours = self.expectations
         self._latest[expectation.variable] = expectation
 
     def earlier(self, variable: str) -> Quantity:
         if variable not in self._latest:
             raise BadKey(
-                f'No earlier expect has the variable "{variable}". A string input names an '
-                "earlier answer; in a notebook, run the test cells above first."
+                f'No earlier expect has the variable "{variable}".'
+                f"{_nearest(variable, self._latest)} A string input names an earlier answer; in a "
+                "notebook, run the test cells above first."
             )
         return self._latest[variable].as_input
 
@@ -89,7 +95,7 @@ class AnswerKey:
             if not (self.writing.expectations or self.writing.plot):
                 raise BadKey("The hidden region ran without reaching key.expect.")
         except (Exception, SystemExit) as error:
-            self.writing.error = explain(error)
+            self.writing.error = explain(error, namespace)
             # Capture the answers all the same, and let what is built on them fail too.
             stated = self.variables(question)
             for variable in dict.fromkeys(_EXPECT.findall("".join(region))):
@@ -109,14 +115,37 @@ def _compiled(region: str) -> CodeType:
     return compile(region, _REGION, "exec")
 
 
-def explain(error: BaseException) -> str:
-    """An author's bug in one line."""
+def explain(error: BaseException, namespace: Mapping[str, Any] = {}) -> str:
+    """An author's bug in one line, with its cure where that is known."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == _REGION]
     if isinstance(error, DoesNotApply):
         return f"The right answer cannot be worked out: {error}."
     kind = "" if isinstance(error, (BadKey, ModelError)) else f"{type(error).__name__}: "
-    return f"{kind}{error}" + (f" (line {lines[-1]} of the hidden region)" if lines else "")
+    where = f" (line {lines[-1]} of the hidden region)" if lines else ""
+    cure = _cure(error, namespace.get("key"))
+    return f"{kind}{error}{where}" + (cure and f".{cure}")
+
+
+def _cure(error: BaseException, key: Any) -> str:
+    if isinstance(error, NameError) and error.name:
+        return (
+            " A key cannot see the notebook's variables or imports. Name an earlier answer in "
+            f'quotes, as "{error.name}", or define it in a hidden region.'
+        )
+    if isinstance(error, AttributeError) and error.name:
+        known = [name for name in dir(error.obj) if not name.startswith("_")]
+        return _nearest(error.name, known)
+    if isinstance(error, KeyError):
+        return " Check that name against the columns of the data and the terms of the model."
+    called = re.match(r"(\w+)\(\) (got|missing|takes)", str(error))
+    if isinstance(error, TypeError) and called and callable(used := getattr(key, called[1], None)):
+        return f" key.{called[1]} takes {', '.join(inspect.signature(used).parameters)}."
+    return ""
+
+
+def _nearest(name: str, among: Iterable[str]) -> str:
+    return "".join(f' Did you mean "{x}"?' for x in difflib.get_close_matches(name, list(among), 1))
 
 
 @contextmanager

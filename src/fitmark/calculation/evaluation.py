@@ -18,6 +18,7 @@ from fitmark.calculation.quantity import (
     Possibilities,
     Quantity,
     Value,
+    Words,
     call,
 )
 from fitmark.calculation.rounding import Rule, Span, round_to
@@ -46,7 +47,7 @@ class Change:
         result = call(self.formula, inputs)
         if self.mistake is None or result is None:
             return result
-        result = call(self.mistake.formula, inputs | {"value": _numbers(result)})
+        result = call(self.mistake.formula, inputs | {"value": _as_input(_entries(result))})
         places = result if isinstance(result, Possibilities) else [result]
         return places[self.place] if self.place < len(places) else None
 
@@ -88,7 +89,7 @@ class Evaluation:
         return steps | {answer: None}
 
     def inputs(self, step: Quantity) -> dict[str, Any]:
-        inputs = {name: self.value(each).point for name, each in self._needed(step).items()}
+        inputs = {name: _as_input(self.value(x).point) for name, x in self._needed(step).items()}
         if step.reads_labels:
             inputs["labels"] = self.value(step.inputs[step.reads_labels]).labels
         return inputs
@@ -106,7 +107,7 @@ class Evaluation:
         """What a student gets who rounds at every step, or only the numbers that they read off."""
         point = self.value(step).point
         if not self._is_copied(step):
-            return point
+            return _as_input(point)
 
         def work_out() -> Any:
             if step in self.own or all(each.opaque for each in step.inputs.values()):
@@ -152,7 +153,7 @@ class Evaluation:
         result = change(inputs)
         if step.opaque and result is not None:
             return Value(result)
-        point = _numbers(result)
+        point = _entries(result)
         if not np.ndim(point):
             return Value(point)
         labels = _labels_on(result)
@@ -162,13 +163,14 @@ class Evaluation:
             labels = _axes(call(step.labels, inputs) if callable(step.labels) else step.labels)
         elif labels is None and change.mistake:
             labels = _labels_on(call(change.formula, inputs))
-        fits = labels is not None and tuple(map(len, labels)) == point.shape
+        fits = labels is not None and tuple(map(len, labels)) == np.shape(point)
         return Value(point, labels if fits else None)
 
     def _is_copied(self, step: Quantity) -> bool:
         if step.opaque or step.exact:
             return False
-        return bool(np.size(self.value(step).point) <= LONGEST_COPIED)
+        point = self.value(step).point
+        return not isinstance(point, Words) and bool(np.size(point) <= LONGEST_COPIED)
 
     def _span(self, step: Quantity, rule: Rule) -> Span:
         point = self.value(step).point
@@ -228,12 +230,30 @@ def _effect(change: Change, inputs: dict[str, Any], point: Any) -> Any:
     return moved - point if np.shape(moved) == np.shape(point) else np.zeros_like(point)
 
 
+def _entries(result: Any) -> Any:
+    try:
+        return _numbers(result)
+    except (ValueError, TypeError):
+        if isinstance(result, str):
+            raise DoesNotApply("the formula gives a word. Use key.label for that") from None
+        if np.ndim(result) != 1:
+            raise
+        return Words.of(result)
+
+
+def _as_input(point: Any) -> Any:
+    return np.array(point) if isinstance(point, Words) else point
+
+
 def _numbers(result: Any) -> Any:
     if result is None:
         raise DoesNotApply("the formula gives no value")
     numbers = np.asarray(list(result.values()) if isinstance(result, dict) else result, float)
     if not np.isfinite(numbers).all():
-        raise DoesNotApply("the formula gives NaN or infinity")
+        raise DoesNotApply(
+            "the formula gives NaN or infinity. Look for a log of 0, or leave out rows with "
+            "missing values by rows="
+        )
     return numbers[()]
 
 

@@ -41,6 +41,8 @@ class Expectation:
     drop: Sequence[str] = ()
     prove: Sequence[str] = ()
     mistakes: Sequence[Mistake] = ()
+    neighbours: list[Expectation] = field(default_factory=list, repr=False)
+    """Every `expect` of the notebook in order, this one among them."""
 
     @cached_property
     def as_input(self) -> Quantity:

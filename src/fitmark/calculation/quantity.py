@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from fitmark.answers.values import label
 from fitmark.errors import FitmarkError
 
 if TYPE_CHECKING:
@@ -44,10 +47,18 @@ def check_name(name: str) -> None:
         raise BadKey(f"Name the mistake {name!r} in lower case with hyphens, like 'wrong-tail'.")
 
 
+class Words(tuple[str, ...]):
+    """A column of text."""
+
+    @classmethod
+    def of(cls, column: Any) -> Words:
+        return cls("" if pd.isna(each) is True else label(each) for each in column)
+
+
 @dataclass(frozen=True, eq=False)
 class Value:
     point: Any
-    """A float or an array; for an opaque quantity, anything."""
+    """A float, an array or Words; for an opaque quantity, anything."""
     labels: Labels | None = None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from fitmark.answers.values import label
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
-from fitmark.calculation.quantity import Quantity, Value, call
+from fitmark.calculation.quantity import Quantity, Value, Words, call
 
 _MOST_SHOWN = 16
 _FIELD = re.compile(r"\{(\w+)\}")
@@ -91,6 +91,8 @@ def fill(template: str, values: dict[str, Value]) -> str:
 def describe(value: Value) -> str:
     """A value in running text."""
     point = value.point
+    if isinstance(point, Words):
+        return plain(", ".join(point[:5])) + (", and so on" if len(point) > 5 else "")
     if not isinstance(point, (float, np.ndarray)):
         return plain(point)
     if value.labels == (("lower", "upper"),):

@@ -29,7 +29,10 @@ def quantity(
     shortcuts: Sequence[str] | None = None,
     **inputs: Any,
 ) -> Quantity:
-    """A quantity of your own: a formula, and its inputs by name."""
+    """A quantity of your own: a formula, and its inputs by name.
+
+    key.quantity(lambda b: b / 4, b=key.coefficient("fit", "int_rate"), steps="b / 4 is {value}.")
+    """
     if scale is not None and scale not in _SCALES:
         raise BadKey(f"scale must be one of {', '.join(_SCALES)}, not {scale!r}.")
     if "value" in inputs:
@@ -59,12 +62,18 @@ def quantity(
 
 
 def answer(variable: str) -> Quantity:
-    """An earlier answer, where a bare string would mean something else."""
+    """An earlier answer, where a bare string would mean something else.
+
+    key.answer("fit")
+    """
     return as_step(variable)
 
 
 def either(first: Any, *others: Any) -> Quantity:
-    """Any of these is right."""
+    """Any of these is right.
+
+    key.either(key.aic("fit"), key.bic("fit"))
+    """
     options = {f"option{i}": as_step(each) for i, each in enumerate((first, *others))}
     main = options["option0"]
     if main.opaque:
@@ -86,7 +95,10 @@ def either(first: Any, *others: Any) -> Quantity:
 
 
 def entry(whole: Any, *where: Any, mistakes: Sequence[Mistake] = ()) -> Quantity:
-    """One entry of a vector or table, by label or else by position."""
+    """One entry of a vector or table, by label or else by position.
+
+    key.entry(key.coefficient_interval("fit", "int_rate"), "upper")
+    """
     source = as_step(whole)
     return Quantity(
         lambda whole, labels: whole[place_of(labels, *where)],

@@ -11,17 +11,26 @@ Reasons = Mapping[Any, str | tuple[str, str] | tuple[str, str, str]]
 
 
 def choice(right: Any, reasons: Reasons, /, **inputs: Any) -> Choice:
-    """One letter. `right` is that letter, several that all pass, or a formula for either."""
+    """One letter. `right` is that letter, several that all pass, or a formula for either.
+
+    key.choice("b", {"a": "An odds ratio multiplies the odds, not the probability."})
+    """
     return _choice("letter", right, reasons, inputs)
 
 
 def choices(right: Any, reasons: Reasons, /, **inputs: Any) -> Choice:
-    """A set of letters."""
+    """A set of letters. Each option has a reason, and a wrong tick takes back credit.
+
+    key.choices(["a", "c"], {"a": "Odds can pass 1.", "b": "They cannot.", "c": "Log 1 is 0."})
+    """
     return _choice("letters", right, reasons, inputs)
 
 
 def label(right: Any, reasons: Reasons | None = None, /, **inputs: Any) -> Choice:
-    """A word or an id."""
+    """A word or an id, in any case.
+
+    key.label(lambda b: "higher" if b > 0 else "lower", b=key.coefficient("fit", "int_rate"))
+    """
     return _choice("label", right, reasons or {}, inputs)
 
 

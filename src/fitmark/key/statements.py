@@ -28,7 +28,10 @@ def expect(
     prove: Sequence[str] = (),
     mistakes: Sequence[Mistake] = (),
 ) -> None:
-    """The student's `variable` should hold `answer`. See docs/quantities.md for the options."""
+    """The student's `variable` should hold `answer`.
+
+    key.expect("ratio", key.odds_ratio("fit", "int_rate", per=5), weight=2)
+    """
     if not isinstance(variable, str) or not variable.isidentifier():
         raise BadKey('Give the student\'s variable by name, in quotes: key.expect("p", ...).')
     step = as_step(answer)
@@ -66,7 +69,10 @@ def _within(within: float | str | None) -> tuple[float, float] | None:
 
 
 def require(condition: Formula | bool, text: str, /, **inputs: Any) -> None:
-    """A condition that every variant must meet. `text` says what is amiss when it is not met."""
+    """A condition that every variant must meet. `text` says what is amiss when it is not met.
+
+    key.require(lambda p: p < 0.01, "the slope is unclear", p=key.wald_p("fit", "int_rate"))
+    """
     step = Quantity(
         condition if callable(condition) else lambda: condition,
         {name: as_step(each) for name, each in inputs.items()},

@@ -23,11 +23,17 @@ _OPTIONS = {each.name for each in fields(Quantity)} - {"model"}
 
 
 class Several(Possibilities):
-    """What a mistake's formula returns when the mistake can land in more than one place."""
+    """What a mistake's formula returns when the mistake can land in more than one place.
+
+    lambda value: Several([value - 1, value + 1])
+    """
 
 
 def mistake(name: str, title: str, sentence: str, formula: Formula, extra: bool = False) -> Mistake:
-    """A usual way to get a quantity wrong."""
+    """A usual way to get a quantity wrong.
+
+    key.mistake("doubled", "Doubled", "{given} is twice too large.", lambda value: 2 * value)
+    """
     check_name(name)
     return Mistake(name, title, sentence, formula, extra)
 
@@ -79,7 +85,10 @@ def as_step(source: Any) -> Quantity:
 
 
 def vector(entries: Mapping[Any, Any] | Sequence[Any]) -> Quantity:
-    """Several quantities as one answer."""
+    """Several quantities as one answer.
+
+    key.vector({"AIC": key.aic("fit"), "BIC": key.bic("fit")})
+    """
     named = isinstance(entries, Mapping)
     values = entries.values() if isinstance(entries, Mapping) else entries
     inputs = {f"entry{i}": as_step(each) for i, each in enumerate(values)}

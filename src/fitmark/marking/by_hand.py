@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -26,16 +26,31 @@ _KEEPS_PARTS = {
     "DataFrame", "Series", "array", "asarray", "at", "copy", "dict", "list", "loc", "round",
     "tuple",
 }  # fmt: skip
+_PUTS_TOGETHER = {"append", "insert", "join", "merge", "combine_first", "where"}
 _MAGICS_THAT_RUN_CODE = {"time", "capture", "prun"}
 _METHOD = re.compile(r"^[ \t]+def (\w+)", re.MULTILINE)
 _LABEL = re.compile(r"""["'](\w+)["']|\b(\w+)=""")
 _MOST_STEPS = 200_000
+SHOWN = "<shown>"
+"""Stands for a variable, when the answer is what the latest cells print or end on."""
 
 
 def _key(index: ast.expr) -> object:
     """The constant in `x[0]`, `x["p"]` or `x.loc[row, "p"]`."""
-    index = index.elts[-1] if isinstance(index, ast.Tuple) and index.elts else index
+    if isinstance(index, ast.Tuple) and index.elts:
+        # A column's number says nothing of which row of an array is meant.
+        return key if isinstance(key := _key(index.elts[-1]), str) else None
     return index.value if isinstance(index, ast.Constant) else None
+
+
+def _shown(node: ast.expr) -> list[ast.expr]:
+    """The values that a statement such as `print("p", p)` puts on the screen."""
+    match node:
+        case ast.Call(func=ast.Name(id="print" | "display"), args=items) | ast.Tuple(elts=items):
+            return [each for item in items for each in _shown(item)]
+        case ast.JoinedStr(values=items):
+            return [item for item in items if not isinstance(item, ast.Constant)]
+    return [] if isinstance(node, ast.Constant) else [node]
 
 
 class Tracer:
@@ -43,7 +58,8 @@ class Tracer:
 
     def __init__(self, shortcuts: Collection[str]) -> None:
         self._shortcuts = shortcuts
-        self._unread: list[CodeCell] = []
+        self._unread: list[Sequence[CodeCell]] = []
+        self._shown: list[Flow] = []
         self._names: Scope = {}
         self._modules = set(_MODULES)
         self._imported: dict[str, str] = {}
@@ -54,9 +70,9 @@ class Tracer:
         self._calling: list[ast.AST] = []
         self._returned: list[Flow] = []
 
-    def ran(self, cells: Iterable[CodeCell]) -> None:
+    def ran(self, cells: Sequence[CodeCell]) -> None:
+        self._unread.append(cells)
         for cell in cells:
-            self._unread.append(cell)
             self._suspect = self._suspect or any(name in cell.source for name in self._shortcuts)
 
     def shortcut(self, variable: str, among: Collection[str], steps: set[str]) -> str | None:
@@ -64,16 +80,20 @@ class Tracer:
         if not self._suspect:
             return None
         while self._unread:
-            try:
-                self._read(self._unread.pop(0))
-            except (RecursionError, MemoryError, ValueError):
-                self._names, self._calling = {}, []
-        trails = self._names.get(variable, OWN).whole()
+            self._shown = []
+            for cell in self._unread.pop(0):
+                try:
+                    self._read(cell)
+                except (RecursionError, MemoryError, ValueError):
+                    self._names, self._calling = {}, []
+        flow = one_of(self._shown) if variable == SHOWN else self._names.get(variable, OWN)
+        trails = flow.whole()
         found = [name for name, via in trails if name in among and not via & (steps - {variable})]
         return min(found, default=None)
 
     def _read(self, cell: CodeCell) -> None:
-        tree = _parse(cell.source)
+        ran = (cell.line or 1) - 1 if cell.has_syntax_error else None
+        tree = _parse("\n".join(cell.source.split("\n")[:ran]))
         self._methods.update(_METHOD.findall(cell.source))
         self._labels.update("".join(found) for found in _LABEL.findall(cell.source))
         for statement in tree.body:
@@ -81,6 +101,8 @@ class Tracer:
                 self._forget(statement, self._names)
             else:
                 self._run([statement], self._names)
+                if cell.own and isinstance(statement, ast.Expr):
+                    self._shown += [self._flow(x, self._names) for x in _shown(statement.value)]
 
     @staticmethod
     def _forget(statement: ast.AST, scope: Scope) -> None:
@@ -101,8 +123,8 @@ class Tracer:
                 case ast.AnnAssign(target=target, value=ast.expr() as value):
                     self._assign(target, self._flow(value, scope), scope)
                 case ast.AugAssign(target=target, value=value):
-                    both = mix([self._flow(target, scope), self._flow(value, scope)])
-                    self._assign(target, both, scope)
+                    both = ast.BinOp(target, statement.op, value)
+                    self._assign(target, self._flow(both, scope), scope)
                 case ast.Expr(value=value):
                     self._flow(value, scope)
                 case ast.Return(value=ast.expr() as value):
@@ -154,6 +176,8 @@ class Tracer:
                 if key in ("index", "columns", "name") and isinstance(target, ast.Attribute):
                     return
                 old = self._flow(holder, scope)
+                if isinstance(getattr(target, "slice", None), ast.Tuple) and key in old.parts:
+                    flow = one_of([old.parts[key], flow])  # The column's other rows remain.
                 if key is None and not flow.whole():
                     self._assign(holder, OWN, scope)
                 else:
@@ -181,7 +205,11 @@ class Tracer:
             case ast.Call():
                 return self._call(node, scope)
             case ast.BinOp(left=left, right=right):
-                return mix([self._flow(left, scope), self._flow(right, scope)])
+                sides = [self._flow(left, scope), self._flow(right, scope)]
+                # One model's `llr` less another's is the test, worked from two ingredients.
+                if all(any(name == "llr" for name, _ in side.whole()) for side in sides):
+                    return OWN
+                return one_of(sides) if any(side.complete for side in sides) else mix(sides)
             case ast.UnaryOp(operand=inner) | ast.Starred(inner) | ast.FormattedValue(inner):
                 return mix([self._flow(inner, scope)])
             case ast.JoinedStr(values=pieces):
@@ -234,10 +262,12 @@ class Tracer:
                 elif name in ("append", "extend") and arguments:
                     parts = {**holder.parts, len(holder.parts): arguments[0]}
                     self._assign(call.func.value, replace(holder, parts=parts), scope)
-                elif name == "update":
+                elif name in ("update", "insert", "sort", "reverse"):
                     self._assign(call.func.value, OWN, scope)
                 elif name == "assign":
                     return replace(holder, parts={**holder.parts, **keywords})  # type: ignore[dict-item]
+                elif name in _PUTS_TOGETHER:
+                    return one_of([holder, *arguments[:1]])
                 return Flow(fitted=True) if name == "fit" else callee
         else:
             name, callee = getattr(call.func, "id", ""), self._flow(call.func, scope)
@@ -246,7 +276,11 @@ class Tracer:
         if name in _SAYS_NOTHING_OF_VALUES:
             return OWN
         if name in _KEEPS_PARTS:
-            return arguments[0] if arguments else keywords.get("data", OWN)
+            kept = arguments[0] if arguments else keywords.get("data", OWN)
+            # A list becomes a frame's rows, and a key then picks a column.
+            return mix([kept]) if name == "DataFrame" and 0 in kept.parts else kept
+        if name in _PUTS_TOGETHER:
+            return one_of(arguments)
         if name in ("zip", "enumerate"):
             return arguments[-1] if name == "enumerate" and arguments else one_of(arguments)
         return mix([callee, *arguments])

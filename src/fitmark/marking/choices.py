@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coursetools import letters_in
 from fitmark.answers.values import label
 from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import Evaluation
@@ -19,6 +20,16 @@ from fitmark.marking.parsing import Unreadable, describe
 from fitmark.results import Part
 
 _SEVERAL = (list, tuple, set, frozenset, np.ndarray, pd.Series, pd.Index)
+# "- **a.** Words" or "(a) Words" on a line of their own, and "**a** words, **b** words" in one.
+_OPTION = re.compile(
+    r"(?:\*\*\(?([a-z])[.)]?\*\*|^[-* ]*\(?([a-z])[.)] )(.+?)(?=\*\*\(?[a-z][.)]?\*\*|$)",
+    re.MULTILINE | re.IGNORECASE,
+)
+_FEWEST_WORDS = 4
+
+
+class InOwnWords(Unreadable):
+    """A sentence that is no option's, so only a person can say which it means."""
 
 
 def tidy(option: object) -> str:
@@ -34,7 +45,49 @@ def right_options(choice: Choice, evaluation: Evaluation) -> dict[str, Any]:
     return options
 
 
-def _picks(value: Any, choice: Choice, options: Collection[str]) -> set[str]:
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _quoted(text: str, prompt: str) -> set[str]:
+    """The options whose words these are, or else the one that they begin or are a name for."""
+    said = _words(text)
+    options = [((a or b).lower(), words) for a, b, words in _OPTION.findall(prompt)]
+    whole = {x for x, words in options if said in (_words(words), f"{x} {_words(words)}")}
+    begun = {
+        letter
+        for letter, words in options
+        if (said.count(" ") + 1 >= _FEWEST_WORDS and f"{_words(words)} ".startswith(f"{said} "))
+        or said in map(_words, re.split(r"[,.:(]|\bor\b", words)[:2])
+    }
+    return whole or (begun if len(begun) == 1 else set())
+
+
+def _letters(text: str, options: Collection[str], prompt: str) -> set[str]:
+    if len(text) > 1 and _words(text) and (quoted := _quoted(text, prompt)):
+        return quoted
+    try:
+        # A letter followed by another option's words gives two answers.
+        return letters_in(text, options) | (_quoted(text[2:], prompt) if text[9:] else set())
+    except ValueError:
+        unclear = InOwnWords if len(text.split()) >= _FEWEST_WORDS else Unreadable
+        raise unclear("is not one of the options' letters") from None
+
+
+def _options(choice: Choice) -> dict[str, Any]:
+    return {tidy(each): each for each in choice.reasons} | right_options(choice, Evaluation())
+
+
+def is_a_choice(value: Any, choice: Choice, prompt: str) -> bool:
+    """Whether it has the form of an answer, right or wrong."""
+    try:
+        picks = _picks(value, choice, options := _options(choice), prompt)
+    except Unreadable:
+        return False
+    return bool(picks) and (choice.form == "label" or picks <= options.keys())
+
+
+def _picks(value: Any, choice: Choice, options: Collection[str], prompt: str) -> set[str]:
     items = (
         list(np.ravel(value) if isinstance(value, np.ndarray) else value)
         if isinstance(value, _SEVERAL)
@@ -47,14 +100,8 @@ def _picks(value: Any, choice: Choice, options: Collection[str]) -> set[str]:
         text = tidy(item)
         if choice.form == "label" or text in options:
             picks.add(text)
-            continue
-        words = re.findall(r"[^\W_]+", re.sub(r"\b(and|options?)\b", " ", text))
-        for word in words:
-            run = set(word) <= set(options) and len(set(word)) == len(word)
-            if word in options or (len(word) == 1 and word.isalpha()) or run:
-                picks.update([word] if word in options else word)
-            else:
-                raise Unreadable("is not one of the options' letters")
+        else:
+            picks |= _letters(text, options, prompt)
     if choice.form != "letters" and len(picks) != 1:
         raise Unreadable(f"gives {len(picks)} answers, and the question asks for one")
     return picks
@@ -68,12 +115,12 @@ def _credit(picks: set[str], right: set[str], choice: Choice) -> float:
     return max(0.0, found - len(picks - right) / max(len(wrong), 1))
 
 
-def mark_choice(value: Any, expectation: Expectation, history: History) -> Part:
+def mark_choice(value: Any, expectation: Expectation, history: History, prompt: str = "") -> Part:
     choice = expectation.answer
     assert isinstance(choice, Choice)
     reasons = {tidy(option): reason for option, reason in choice.reasons.items()}
-    spelling = {tidy(each): each for each in choice.reasons} | right_options(choice, Evaluation())
-    picks = _picks(value, choice, spelling)
+    spelling = _options(choice)
+    picks = _picks(value, choice, spelling, prompt)
     given = describe(value) if choice.form == "label" else ", ".join(sorted(picks))[:80]
 
     readings = []

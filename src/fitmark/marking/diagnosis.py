@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import partial
 from itertools import count
 from typing import Any
@@ -11,10 +10,12 @@ import numpy as np
 
 from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import EXTRA, LISTED, ON_THE_WAY, Expectation, Suspect
+from fitmark.calculation.mistakes import TITLES
+from fitmark.calculation.quantity import Value
 from fitmark.calculation.rounding import digit
-from fitmark.marking import sentences
-from fitmark.marking.follow_through import Basis
-from fitmark.marking.parsing import Parsed, arrangements
+from fitmark.marking import general_slips, sentences
+from fitmark.marking.follow_through import Basis, History
+from fitmark.marking.parsing import Parsed, arrangements, typed_unit
 from fitmark.marking.tolerance import accepted_range, match
 
 # How students round when they round too much: to a few decimals, or a few digits.
@@ -24,6 +25,8 @@ _COARSE: list[Callable[[Any], Any]] = [
 ]
 # Slips deep in the working are sought only from the likeliest starting points.
 _MOST_RETRACED = 4
+# How far two sound optimisers differ, and how far four-digit working moves a result.
+_SAME, _NEAR = 2e-6, 3e-4
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Diagnosis:
     basis: Basis
     place: int = 0
     """Which of the places where the mistake can land."""
+    agrees: bool = True
+    """It gives every digit of the answer, and does not merely come within its own range."""
 
 
 def slipped(suspect: Suspect, expectation: Expectation, evaluation: Evaluation) -> list[Evaluation]:
@@ -82,12 +87,79 @@ def fits(given: Parsed, expectation: Expectation, evaluation: Evaluation) -> boo
 def diagnose(given: Parsed, expectation: Expectation, bases: list[Basis]) -> Diagnosis | None:
     """The one mistake that the answer fits. Proved mistakes are tried before extra ones."""
     too_far = list(_rounded_too_far(given, expectation, bases))
+    roughly: list[Diagnosis] = []
     for rank in (LISTED, EXTRA, ON_THE_WAY):
         found = list(_mistakes(given, expectation, bases, rank)) + too_far * (rank != ON_THE_WAY)
-        if found:
-            alone = len({each.name for each in found}) == 1
-            return found[0] if alone and not (too_far and _is_one_digit(given)) else None
+        roughly = roughly or found
+        if agreeing := [each for each in found if each.agrees]:
+            # A few digits agree with too much for the rest to be ruled out.
+            roughly = agreeing if _digits(given) >= 4 else roughly
+            break
+    if roughly:
+        alone = len({each.name for each in roughly}) == 1
+        return roughly[0] if alone and not (too_far and _is_one_digit(given)) else None
     return next(_rounded_too_early(given, expectation, bases), None)
+
+
+def general_slip(
+    given: Parsed,
+    expectation: Expectation,
+    bases: list[Basis],
+    history: History,
+    rival: Diagnosis | None,
+) -> Diagnosis | None:
+    """The one general slip that explains the answer better than anything else does."""
+    if (rival and rival.agrees) or _digits(given) < 2 or not np.isfinite(given.numbers).all():
+        return None
+    found: list[tuple[Diagnosis, Any]] = []
+    likeliest = bases if len(bases) <= _MOST_RETRACED else [*bases[:2], *bases[-2:]]
+    for basis in likeliest:
+        right = basis.evaluation.value(expectation.answer).point
+        for name, sentence, value in general_slips.landings(expectation, basis, history):
+            point = value.point
+            if np.shape(point) != np.shape(right):
+                continue
+            if not isinstance(point, (float, np.ndarray)) or _close(point, right):
+                continue
+            few = _digits(given) < 4
+            if not _agrees(given, value, expectation, 1e-9 if few else _NEAR, typed=not few):
+                continue
+            # Two slips that land on the very same number are one calculation.
+            if not any(np.allclose(point, other, rtol=_SAME, atol=0) for _, other in found):
+                said = sentences.mistake(sentence, given, at_the_end=True)
+                agrees = _agrees(given, value, expectation)
+                found.append((Diagnosis(name, TITLES[name], said, basis, agrees=agrees), point))
+    best = [each for each, _ in found if each.agrees]
+    best = best or [each for each, _ in found if not rival]
+    if len({each.sentence for each in best}) != 1 or best[0].name in expectation.drop:
+        return None
+    # Such as two named mistakes, between which `diagnose` would not choose.
+    ranks = (LISTED, EXTRA, ON_THE_WAY)
+    others = [each for rank in ranks for each in _mistakes(given, expectation, bases, rank)]
+    others += _rounded_too_far(given, expectation, bases)
+    return None if any(each.agrees or not best[0].agrees for each in others) else best[0]
+
+
+def _digits(given: Parsed) -> int:
+    """The most significant digits in any of the first entries."""
+    numbers = given.numbers.ravel()[:LONGEST_COPIED]
+    numbers = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    return int(np.log10(np.max(numbers / typed_unit(numbers), initial=1) + 0.5)) + 1
+
+
+def _agrees(
+    given: Parsed, value: Value, expectation: Expectation, within: float = _SAME, typed: bool = True
+) -> bool:
+    for each in arrangements(given, value, expectation.answer):
+        numbers, point = each.numbers, value.point
+        if expectation.answer.any_order and np.ndim(point) == 1 and not each.by_label:
+            numbers, point = np.sort(numbers), np.sort(point)
+        slack = within * np.abs(point)
+        if typed and numbers.size <= LONGEST_COPIED and np.isfinite(numbers).all():
+            slack = np.maximum(slack, 0.5001 * np.minimum(typed_unit(numbers), digit(numbers, 4)))
+        if np.all(np.abs(numbers - point) <= slack) and np.isfinite(point).all():
+            return True
+    return False
 
 
 def _mistakes(
@@ -98,14 +170,17 @@ def _mistakes(
     for suspect in expectation.suspects:
         if suspect.rank != rank:
             continue
+        found: list[Diagnosis] = []
         for basis in bases[: _MOST_RETRACED if rank == ON_THE_WAY else None]:
-            landings = slipped(suspect, expectation, basis.evaluation)
-            fitting = (i for i, x in enumerate(landings) if fits_safely(given, expectation, x))
-            if (place := next(fitting, None)) is not None:
-                mistake = suspect.mistake
-                sentence = sentences.mistake(mistake.sentence, given, suspect.at_the_end)
-                yield Diagnosis(mistake.name, mistake.title, sentence, basis, place)
+            for place, landing in enumerate(slipped(suspect, expectation, basis.evaluation)):
+                if fits_safely(given, expectation, landing):
+                    slip = suspect.mistake
+                    said = sentences.mistake(slip.sentence, given, suspect.at_the_end)
+                    agrees = _agrees(given, landing.value(expectation.answer), expectation)
+                    found.append(Diagnosis(slip.name, slip.title, said, basis, place, agrees))
+            if any(each.agrees for each in found):
                 break
+        yield from sorted(found, key=lambda each: not each.agrees)[:1]
 
 
 def fits_safely(given: Parsed, expectation: Expectation, evaluation: Evaluation) -> bool:
@@ -127,12 +202,6 @@ def _is_near(given: Parsed, expectation: Expectation, evaluation: Evaluation) ->
     low, high = accepted_range(expectation, Evaluation())
     reach = 0.2 * np.abs(point) + 10 * np.max(high - low)
     return bool((np.abs(numbers[:, None] - point) <= reach).any(axis=0).all())
-
-
-def _typed_unit(numbers: Any) -> Any:
-    """The last place in which each number was typed, as far as its digits show."""
-    places = [Decimal(f"{x:.8g}").normalize().as_tuple().exponent for x in np.ravel(numbers)]
-    return np.minimum(10.0 ** np.reshape(places, np.shape(numbers)), 1)
 
 
 def _is_one_digit(given: Parsed) -> bool:
@@ -161,7 +230,7 @@ def _rounded_too_far(
             yield Diagnosis(*sentences.ROUNDED_TOO_FAR, basis)
             return
         for numbers in _candidates(given, expectation, basis):
-            unit = np.where(numbers == 0, _typed_unit(numbers).max(), _typed_unit(numbers))
+            unit = np.where(numbers == 0, typed_unit(numbers).max(), typed_unit(numbers))
             meant = np.any(unit < 1) or np.any(np.abs(numbers) >= 10)
             if meant and np.all(np.abs(numbers - point) <= unit * 0.5001):
                 yield Diagnosis(*sentences.ROUNDED_TOO_FAR, basis)
@@ -191,7 +260,7 @@ def _rounded_too_early(
         return
     for basis in bases[:_MOST_RETRACED]:
         for numbers in _candidates(given, expectation, basis):
-            slack = np.minimum(_typed_unit(numbers), digit(numbers, 2)) / 2 + 1e-4 * np.abs(numbers)
+            slack = np.minimum(typed_unit(numbers), digit(numbers, 2)) / 2 + 1e-4 * np.abs(numbers)
             for unit in _COARSE:
                 for only_read in (True, False):
                     try:
@@ -199,4 +268,4 @@ def _rounded_too_early(
                     except Exception:
                         continue
                     if (abs(numbers - result) <= slack).all() and not _is_bare(result):
-                        yield Diagnosis(*sentences.ROUNDED_TOO_EARLY, basis)
+                        yield Diagnosis(*sentences.ROUNDED_TOO_EARLY, basis, agrees=False)

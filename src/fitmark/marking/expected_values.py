@@ -12,6 +12,7 @@ from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import LISTED, Expectation, Suspect
 from fitmark.calculation.model_steps import solution_of
+from fitmark.calculation.quantity import Words
 from fitmark.marking.choices import right_options, tidy
 from fitmark.marking.diagnosis import slipped
 from fitmark.marking.follow_through import History
@@ -89,6 +90,8 @@ def expected_for(expectation: Expectation) -> ExpectedValues:
             return ExpectedValues(expectation.variable, "model", mistakes=dict.fromkeys(kept))
         if isinstance(answer, Choice):
             return _choice(expectation.variable, answer)
+        if isinstance(words := evaluation.value(answer).point, Words):
+            return ExpectedValues(expectation.variable, "numbers", list(words), list(words))
 
         def typed(point: Any) -> Any:
             whole = answer.exact and np.all(point % 1 == 0)

@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from fitmark.answers import restore
+from fitmark.answers import capture, restore
 from fitmark.calculation.answer_key import AnswerKey, explain, quietly
 from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
-from fitmark.calculation.quantity import BadKey
+from fitmark.calculation.mistakes import TITLES
+from fitmark.calculation.quantity import BadKey, Words
 from fitmark.marking import sentences
 from fitmark.marking.by_hand import Tracer
-from fitmark.marking.choices import mark_choice
+from fitmark.marking.choices import InOwnWords, mark_choice
+from fitmark.marking.clerical import Stray, find_strays, sets
 from fitmark.marking.follow_through import History
 from fitmark.marking.model_answers import mark_model
 from fitmark.marking.number_answers import mark_numbers
-from fitmark.marking.parsing import Unreadable, describe
+from fitmark.marking.parsing import Unreadable, describe, is_blank
 from fitmark.marking.plots.plot_marks import mark_plot
 from fitmark.marking.response import Response
+from fitmark.marking.text_columns import mark_text_column
 from fitmark.results import Outcome, Part, Verdict
 
 _WORST_FIRST: tuple[Outcome, ...] = ("mistake", "wrong", "error", "unanswered")
@@ -54,9 +58,10 @@ class Marker:
                     return mark_plot(question.plot, response.figures, self._history)
             except Exception as error:
                 errors.append(explain(error))
+        strays = self._strays(question.expectations, response)
         for expectation in question.expectations:
             try:
-                parts.append(self.part(expectation, response))
+                parts.append(self.part(expectation, response, strays.get(expectation.variable)))
             except Exception as error:
                 errors.append(explain(error))
         self._captured |= response.answers
@@ -68,38 +73,63 @@ class Marker:
             return Verdict("key_error", None, parts=unmarked, key_error=fault)
         return _together(parts, [each.weight for each in question.expectations])
 
-    def part(self, expectation: Expectation, response: Response) -> Part:
+    def _strays(self, asked: list[Expectation], response: Response) -> dict[str, Stray]:
+        missing = [
+            each
+            for each in asked
+            if self._is_left_over(each.variable, response)
+            or response.answers.get(each.variable) in (None, "", capture(...))
+        ]
+        # A key that fails is reported when its answer is marked.
+        with quietly(), suppress(Exception):
+            reserved = {each.variable for each in self._key.expectations}
+            return find_strays(asked, missing, response, reserved)
+        return {}
+
+    def part(
+        self, expectation: Expectation, response: Response, stray: Stray | None = None
+    ) -> Part:
         """Raises only when the key is at fault."""
         variable = expectation.variable
         with quietly():
             check_key(expectation)
-            value = restore(response.answers.get(variable))
-            if value is None or value is ... or (isinstance(value, str) and not value.strip()):
+            value = restore(stray.captured if stray else response.answers.get(variable))
+            if is_blank(value):
                 return self._absent(variable, response)
             try:
-                part = self._mark(value, expectation)
+                part = self._mark(value, expectation, response)
+            except InOwnWords:
+                part = Part(variable, "manual", None, describe(value), sentences.IN_OWN_WORDS)
             except Unreadable as why:
                 message = sentences.unreadable(variable, str(why))
                 part = Part(
                     variable, "unanswered", 0.0, describe(value), message, *sentences.UNREADABLE
                 )
-        if part.credit != 1 and self._is_left_over(variable, response):
+        if part.credit != 1 and not stray and self._is_left_over(variable, response):
             return self._absent(variable, response)
         self._history.charge(part.mistake, variable)
-        return self._by_hand(part, expectation)
+        part = self._by_hand(part, expectation, stray.name if stray else variable)
+        if stray:
+            return replace(part, message=f"{part.message} {stray.note(variable)}")
+        if any(cell.own and cell.has_syntax_error for cell in response.cells):
+            return replace(part, message=f"{part.message} {sentences.SYNTAX_ERROR}")
+        return part
 
-    def _mark(self, value: Any, expectation: Expectation) -> Part:
+    def _mark(self, value: Any, expectation: Expectation, response: Response) -> Part:
         if expectation.answer.model is not None:
             return mark_model(value, expectation, self._history)
-        mark_it = mark_choice if isinstance(expectation.answer, Choice) else mark_numbers
-        return mark_it(value, expectation, self._history)
+        if isinstance(expectation.answer, Choice):
+            return mark_choice(value, expectation, self._history, response.prompt)
+        is_text = isinstance(Evaluation().value(expectation.answer).point, Words)
+        return (mark_text_column if is_text else mark_numbers)(value, expectation, self._history)
 
     def _is_left_over(self, variable: str, response: Response) -> bool:
         """The name still holds the answer to an earlier question, and no code here set it."""
-        if variable not in self._captured or self._captured[variable] != response.answers[variable]:
+        if variable not in self._captured or self._captured[variable] != response.answers.get(
+            variable
+        ):
             return False
-        sets_it = re.compile(rf"\b{re.escape(variable)}\b[^\n]*=")
-        return not any(not cell.failure and sets_it.search(cell.source) for cell in response.cells)
+        return not any(not cell.failure and sets(cell, variable) for cell in response.cells)
 
     def _absent(self, variable: str, response: Response) -> Part:
         failure = next((cell.failure for cell in response.cells if cell.failure), None)
@@ -112,15 +142,16 @@ class Marker:
         needed = (
             name for name in earlier if re.search(rf"['\"`]{name}['\"`] is not defined", failure)
         )
-        return Part(
-            variable, "error", 0.0, message=sentences.failed(variable, failure, next(needed, None))
-        )
+        mistake, advice = sentences.library_error(failure)
+        message = f"{sentences.failed(variable, failure, next(needed, None))} {advice}".strip()
+        return Part(variable, "error", 0.0, "", message, mistake, mistake and TITLES[mistake])
 
-    def _by_hand(self, part: Part, expectation: Expectation) -> Part:
-        if not (expectation.by_hand and part.credit):
+    def _by_hand(self, part: Part, expectation: Expectation, held_as: str) -> Part:
+        """A named slip says more than a shortcut does, but a shortcut explains any other value."""
+        if not expectation.by_hand or (part.mistake and not part.credit):
             return part
         steps = {each.variable for each in expectation.earlier}
-        shortcut = self._tracer.shortcut(part.variable, expectation.answer.shortcuts, steps)
+        shortcut = self._tracer.shortcut(held_as, expectation.answer.shortcuts, steps)
         if shortcut is None:
             return part
         name, title = sentences.NOT_BY_HAND

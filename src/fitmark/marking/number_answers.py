@@ -8,7 +8,7 @@ import numpy as np
 from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.marking import sentences, wrong_column
-from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely
+from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_slip
 from fitmark.marking.follow_through import Basis, History, Own, is_trivial
 from fitmark.marking.parsing import Parsed, Unreadable, read
 from fitmark.marking.tolerance import Match, match
@@ -63,13 +63,15 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     elif diagnosis is None and not idle:
         wanted = np.shape(Evaluation().value(expectation.answer).point)
         raise Unreadable(sentences.wrong_size(given.numbers.shape, wanted))
+    if diagnosis and (paid := _paid_at(diagnosis, expectation, history)):
+        message = sentences.repeated([paid])
+        return replace(part, outcome="follow_through", credit=1.0, message=message)
+    if not idle:
+        diagnosis = general_slip(given, expectation, bases, history, diagnosis) or diagnosis
     if diagnosis is None:
         if idle and not part.credit:
             return replace(part, message=sentences.nothing_to_do(idle.slips))
         return part
-    if paid := _paid_at(diagnosis, expectation, history):
-        message = sentences.repeated([paid])
-        return replace(part, outcome="follow_through", credit=1.0, message=message)
     return replace(
         part,
         outcome="partial" if part.credit else "mistake",

@@ -5,12 +5,14 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from coursetools import numbers_in
 from fitmark.answers import Estimator, Fitted, NotFitted, Other
 from fitmark.answers.values import label
 from fitmark.calculation.evaluation import LONGEST_COPIED
@@ -21,9 +23,11 @@ Axis = tuple[str, ...] | None
 Order = list[int | None]
 """For each entry asked for, its place in the student's answer."""
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _MOST_SHOWN = 12
 _CELLS = ("tn", "fp", "fn", "tp")
+_TOTALS = ("all", "total", "totals")
+_NO = re.compile(r"(?<![a-z\d.])(0|false|no|not|non\w*|neg|negative|un\w{4,})(?![a-z\d.])")
+_MOST_REORDERED = 4
 
 
 class Unreadable(Exception):
@@ -65,6 +69,16 @@ def _nested(numbers: Any) -> str:
     return f"[{', '.join(map(_nested, numbers))}]" if np.ndim(numbers) else short(numbers)
 
 
+def typed_unit(numbers: Any) -> Any:
+    """The last place in which each number was typed, as far as its digits show."""
+    places = [Decimal(f"{x:.8g}").normalize().as_tuple().exponent for x in np.ravel(numbers)]
+    return np.minimum(10.0 ** np.reshape(places, np.shape(numbers)), 1)
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or value is ... or (isinstance(value, str) and not value.strip())
+
+
 def describe(value: Any) -> str:
     """Any answer as short plain text."""
     if isinstance(value, (Fitted, Estimator, NotFitted, Other)):
@@ -79,7 +93,7 @@ def read(value: Any, scale: str | None = None) -> Parsed:
         value = pd.DataFrame({name: pd.Series(x, dtype=object) for name, x in value.items()})
     labels: tuple[Axis, ...] = ()
     if isinstance(value, (pd.Series, pd.DataFrame)):
-        labels = tuple(_axis(axis) for axis in value.axes)
+        labels = tuple(axis_labels(axis) for axis in value.axes)
     elif isinstance(value, dict):
         labels = (tuple(map(label, value)),)
     try:
@@ -93,7 +107,7 @@ def read(value: Any, scale: str | None = None) -> Parsed:
     return Parsed(numbers, labels + (None,) * (numbers.ndim - len(labels)))
 
 
-def _axis(axis: pd.Index) -> Axis:
+def axis_labels(axis: pd.Index) -> Axis:
     return None if isinstance(axis, pd.RangeIndex) and axis.start == 0 else tuple(map(label, axis))
 
 
@@ -101,7 +115,9 @@ def _numbers(value: Any, scale: str | None) -> Any:
     if isinstance(value, (pd.Series, pd.DataFrame)):
         value = value.to_numpy()
     if isinstance(value, np.ndarray):
-        return value if value.dtype.kind in "fiu" else _numbers(value.tolist(), scale)
+        # A column of True and False is a column of 1 and 0.
+        kinds = "fiub" if value.size > 1 else "fiu"
+        return value if value.dtype.kind in kinds else _numbers(value.tolist(), scale)
     if isinstance(value, (bool, np.bool_)):
         raise Unreadable("holds True or False, not a number")
     if isinstance(value, (int, float)):
@@ -126,19 +142,12 @@ def _numbers(value: Any, scale: str | None) -> Any:
     raise Unreadable("holds something other than numbers")
 
 
-def _from_text(text: str, scale: str | None) -> float:
-    tidy = text.strip().replace("−", "-")
-    per_cent = tidy.endswith("%")
-    tidy = tidy.removesuffix("%").strip()
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", tidy):
-        tidy = tidy.replace(",", "")
-    elif re.fullmatch(r"[-+]?\d+,\d+", tidy):
-        tidy = tidy.replace(",", ".")
-    found = len(tidy) < 100 and re.fullmatch(rf"({_NUMBER})(?: ?/ ?({_NUMBER}))?", tidy)
-    if not found or not float(found[2] or 1):
-        raise Unreadable("is text that does not spell a number")
-    number = float(found[1]) / float(found[2] or 1)
-    return number / 100 if per_cent and scale != "percent" else number
+def _from_text(text: str, scale: str | None) -> float | list[float]:
+    try:
+        numbers = numbers_in(text, in_per_cent=scale == "percent")
+    except ValueError:
+        raise Unreadable("is text that does not spell a number") from None
+    return numbers if len(numbers) > 1 else numbers[0]
 
 
 @dataclass(frozen=True)
@@ -181,8 +190,10 @@ def _arranged(given: Parsed, wanted: Value, answer: Quantity) -> Iterator[Arrang
     names = wanted.labels or (None,) * len(shape)
     axes = zip(given.labels, given.numbers.shape, names, shape, strict=True)
     # A cross-table leaves out a row or column in which nothing falls.
-    missing = 0 if answer.exact and len(shape) == 2 else np.nan
-    for orders in itertools.product(*(_orders(*axis) for axis in axes)):
+    counts = answer.exact and len(shape) == 2
+    missing = 0 if counts else np.nan
+    ways = ((counts and _own_labels(*axis)) or _orders(*axis) for axis in axes)
+    for orders in itertools.product(*ways):
         numbers = _take(given.numbers, [order for order, _ in orders], missing)
         yield Arrangement(numbers, all(by_label for _, by_label in orders))
 
@@ -212,6 +223,24 @@ def _orders(given: Axis, size: int, wanted: Axis, count: int) -> list[tuple[Orde
         spare = iter(sorted(set(range(size)) - set(order)))
         return [([next(spare) if place is None else place for place in order], False)]
     return in_place
+
+
+def _own_labels(given: Axis, size: int, wanted: Axis, count: int) -> list[tuple[Order, bool]]:
+    """A cross-table in the student's own words, which pandas puts in alphabetical order."""
+    if not given or not wanted or count > _MOST_REORDERED:
+        return []
+    places = [at for at, name in enumerate(given) if _loose(name) not in _TOTALS]
+    names = [given[at] for at in places]
+    known = None not in _by_label(wanted, tuple(names))
+    if known or len(places) > count or all(name.isdecimal() for name in names):
+        return []
+    negative = [at for at in places if _NO.search(given[at].casefold())]
+    if tuple(map(_loose, wanted)) == ("0", "1") and len(negative) == 1:
+        return [([negative[0], next((at for at in places if at not in negative), None)], False)]
+    if names != sorted(names):
+        return [(list(places), False)] if len(places) == count else []
+    spare = [None] * (count - len(places))
+    return [(list(order), False) for order in itertools.permutations([*places, *spare])]
 
 
 def _by_label(given: tuple[str, ...], wanted: tuple[str, ...]) -> Order:

@@ -12,7 +12,7 @@ from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import DoesNotApply, Evaluation
 from fitmark.calculation.expectation import LISTED, Expectation
 from fitmark.calculation.model_steps import solution_of
-from fitmark.calculation.quantity import Quantity
+from fitmark.calculation.quantity import Quantity, Words
 from fitmark.calculation.worked_solution import steps_to
 from fitmark.errors import Unavailable
 from fitmark.marking import fits as model_fits
@@ -81,6 +81,9 @@ def audit_one(expectation: Expectation) -> tuple[list[str], int]:
         return _model(expectation)
     # A faulty worked step shows itself here, not in a student's feedback.
     steps_to(answer, set())
+    if isinstance(words := Evaluation().value(answer).point, Words):
+        same = f"{expectation.variable}: every row has the same label. Check the column's rule."
+        return [same] * (len(set(words)) < 2), 0
     return (
         _choice(expectation.variable, answer)
         if isinstance(answer, Choice)

@@ -1,7 +1,7 @@
 """What a student did for one question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -13,6 +13,16 @@ class CodeCell:
     """A sentence, when the cell failed."""
     line: int | None = None
     """Where it failed, counting from 1."""
+    stored: Mapping[str, Any] = field(default_factory=dict)
+    """The variables that it set, and under "_" the value that it ended on: untrusted JSON."""
+    printed: str = ""
+    own: bool = True
+    """The student wrote it for this question. A worked example is not their own."""
+
+    @property
+    def has_syntax_error(self) -> bool:
+        """Then only the lines above `line` ran."""
+        return (self.failure or "").startswith(("SyntaxError", "IndentationError", "TabError"))
 
 
 @dataclass(frozen=True)
@@ -24,3 +34,5 @@ class Response:
     """The code cells run since the previous response, less untouched stubs."""
     figures: tuple[Any, ...] = ()
     """For a plot: what each picture in the question's own cells shows, as untrusted JSON."""
+    prompt: str = ""
+    """The question's Markdown, which has the words of its options."""

@@ -3,6 +3,7 @@
 Nothing here may hold an expected value, and a student's own text goes through `plain`.
 """
 
+import re
 from collections.abc import Sequence
 
 from fitmark.calculation.mistakes import TITLES
@@ -13,6 +14,11 @@ CORRECT = "Correct."
 WRONG = "This is not the right value, and it is not one of the usual slips. Check each step."
 WRONG_CHOICE = "That is not the right choice."
 KEY_ERROR = "This question could not be marked automatically. Your instructor will look at it."
+IN_OWN_WORDS = "This is not an option's letter or its words, so your instructor will read it."
+BARE_LETTER = (
+    "A letter needs quotes round it, or Python takes it for a variable. That costs nothing."
+)
+SYNTAX_ERROR = "Your cell has a syntax error further down, which costs nothing here."
 
 UNREADABLE = ("unreadable", TITLES["unreadable"])
 NOT_BY_HAND = ("not-by-hand", TITLES["not-by-hand"])
@@ -33,6 +39,48 @@ OWN_CODING = (
     "Your fit is sound, but its baseline, reference level or units differ from the question's. "
     "Convert what you read from it, or refit it as the question has it.",
 )
+# What a library's error says; the mistake, if it is one with a name; and what to do about it.
+_LIBRARY_ERRORS = [
+    (
+        "endog has evaluated to an array with multiple columns",
+        "outcome-not-numeric",
+        "statsmodels needs the outcome as numbers, and yours is text or True/False. Make it 0 and "
+        "1 with `.astype(int)`, or number the categories from 0 with `.map({...})`.",
+    ),
+    (
+        "endog must be in the unit interval",
+        "outcome-not-numeric",
+        "The outcome of a binary model must be coded 0 and 1.",
+    ),
+    (
+        "should not be a constant in the model",
+        "constant-in-ordinal",
+        "The cutpoints take the place of an intercept. Leave out `add_constant`, and keep one "
+        "level of each factor out of its dummies. In a formula, write neither `0 +` nor `- 1`.",
+    ),
+    (
+        "cast to numpy dtype of object",
+        None,
+        "The outcome or a predictor is text, or True/False among numbers. Code it as numbers: "
+        "`pd.get_dummies` needs `dtype=float`.",
+    ),
+    (
+        "Only ordered [Pp]andas Categorical",
+        None,
+        "Give the outcome its order, with `pd.Categorical(..., categories=[...], ordered=True)`.",
+    ),
+    (
+        "Singular matrix",
+        None,
+        "One predictor repeats the others, or separates the outcomes. Keep one level of each "
+        "factor out of its dummies.",
+    ),
+    (
+        r"'(\w*Logit|GLM|OLS|Poisson|NegativeBinomial|OrderedModel)' object has no attribute",
+        None,
+        "That model has not been fitted. Call `.fit()`, and keep what it returns.",
+    ),
+]
 
 
 def _variables(names: Sequence[str]) -> str:
@@ -74,7 +122,12 @@ def mistake(sentence: str, given: Parsed, at_the_end: bool) -> str:
 def entries(right: int, count: int, wrong: Sequence[str]) -> str:
     if not right:
         return "None of the entries is right. Check each step."
-    which = f" Check {in_words([plain(name) for name in wrong])}." if 0 < len(wrong) <= 6 else ""
+    names = in_words([plain(name) for name in wrong]) if 0 < len(wrong) <= 6 else ""
+    if set(wrong) <= {"lower", "upper"}:
+        names = names and f"the {names} limit"
+    elif names and not names.startswith("entry "):
+        names = f"the {'entry' if len(wrong) == 1 else 'entries'} for {names}"
+    which = names and f" Check {names}."
     return f"{right:,} of the {count:,} entries {'is' if right == 1 else 'are'} right.{which}"
 
 
@@ -90,6 +143,27 @@ def wrong_size(given: Sequence[int], wanted: Sequence[int]) -> str:
         return f"{shape[0]:,} numbers" if shape else "one number"
 
     return f"holds {size(given)}, and the question asks for {size(wanted)}"
+
+
+def labels_differ(wrong: int, count: int, strange: Sequence[str]) -> str:
+    said = f"{wrong:,} of the {count:,} rows {'has' if wrong == 1 else 'have'} the wrong label."
+    if strange:
+        return f"{said} The question does not use {in_words([plain(x) for x in strange], 'or')}."
+    return f"{said} Check the rule, and which side of each boundary a value falls."
+
+
+def misplaced(variable: str, name: str | None) -> str:
+    if name is None:
+        return (
+            f"Your cell shows this value but does not store it as `{variable}`. That costs nothing."
+        )
+    return f"You stored this as {plain(name[:60])}, not `{variable}`. That costs nothing."
+
+
+def library_error(failure: str) -> tuple[str | None, str]:
+    """The mistake behind an error, and advice, where they are known."""
+    known = ((name, advice) for says, name, advice in _LIBRARY_ERRORS if re.search(says, failure))
+    return next(known, (None, ""))
 
 
 def unanswered(variable: str) -> str:

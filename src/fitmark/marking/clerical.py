@@ -1,0 +1,228 @@
+"""Finds an answer that is in its question's cells, but not under the name that was asked for.
+
+Only the form of the answer is taken from the key, as the visible check gives it. Where the cells
+offer more than one candidate there is no answer, so guessing gains nothing.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from coursetools import near_names, numbers_in
+from fitmark.answers import capture, restore
+from fitmark.calculation.choice import Choice
+from fitmark.calculation.evaluation import Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import Words
+from fitmark.marking import sentences
+from fitmark.marking.by_hand import SHOWN
+from fitmark.marking.choices import is_a_choice
+from fitmark.marking.parsing import Unreadable, is_blank, read, typed_unit
+from fitmark.marking.response import CodeCell, Response
+
+_LETTERS = r"[\[({]?\s*[A-Za-z](?:\s*,\s*[A-Za-z])*,?\s*[\])}]?"
+# What statsmodels prints unasked, and its summaries, are nobody's answer.
+_NOT_AN_ANSWER = re.compile(
+    r"^={20}(?s:.*)^={20}.*|^\s*(Current function value|Iterations|\w+ evaluations)\b.*|np\.\w+",
+    re.MULTILINE,
+)
+_SERIES = re.compile(r"((?:^\S.*  +\S+\n)+)(?:Name: .*)?dtype: .*", re.MULTILINE)
+_LONGEST_PRINTED = 20_000
+
+
+@dataclass(frozen=True)
+class Stray:
+    captured: Any
+    name: str
+    """The variable that holds it, or SHOWN."""
+    label: str = ""
+    """The words that were printed before it."""
+    bare: bool = False
+    """It is a letter typed without quotes."""
+
+    def note(self, variable: str) -> str:
+        if self.bare:
+            return sentences.BARE_LETTER
+        return sentences.misplaced(variable, None if self.name == SHOWN else self.name)
+
+
+def find_strays(
+    asked: Sequence[Expectation],
+    missing: Sequence[Expectation],
+    response: Response,
+    reserved: Collection[str],
+) -> dict[str, Stray]:
+    """By variable. `reserved` are the names that any question asks for."""
+    cells = [cell for cell in response.cells if cell.own]
+    found = dict(_bare_letters(asked, missing, cells, response))
+    missing = [each for each in missing if each.variable not in found]
+    if not missing:
+        return found
+    names = {each.variable for each in asked}
+    stored = {name: data for cell in cells for name, data in cell.stored.items() if name != "_"}
+    loose = [Stray(data, name) for name, data in stored.items() if name not in names]
+    shown = [stray for cell in cells for stray in _shown(cell, missing)]
+
+    named = [stray for stray in loose if stray.name not in reserved]
+    for among in (named, shown):
+        found = _by_name([x for x in missing if x.variable not in found], among, response) | found
+
+    used = [stray.captured for stray in found.values()]
+    used += [response.answers.get(x.variable) for x in asked if x not in missing]
+    # A line that would have set the variable, had it run, shows that the work is unfinished.
+    left = [
+        each
+        for each in missing
+        if each.variable not in found
+        and not any(cell.failure and sets(cell, each.variable) for cell in cells)
+    ]
+    for kind in {_kind(each) for each in left}:
+        wanted = [each for each in left if _kind(each) == kind]
+        for among in [loose + shown] if kind == "model" else [shown, loose]:
+            fitting = [x for x in among if any(_has_form(x, each, response) for each in wanted)]
+            if candidates := _distinct(fitting, used):
+                # Several values that are shown are read in the order in which they were asked for.
+                if len(candidates) == len(wanted) and (among is shown or len(wanted) == 1):
+                    pairs = zip(wanted, candidates, strict=True)
+                    found |= {e.variable: x for e, x in pairs if _has_form(x, e, response)}
+                break
+    return found
+
+
+def sets(cell: CodeCell, variable: str) -> bool:
+    return bool(re.search(rf"^[^#\n\"']*\b{re.escape(variable)}\b[^\n\"']*=", cell.source, re.M))
+
+
+def _kind(expectation: Expectation) -> str:
+    answer = expectation.answer
+    return "choice" if isinstance(answer, Choice) else "model" if answer.model else "numbers"
+
+
+def _bare_letters(
+    asked: Sequence[Expectation],
+    missing: Sequence[Expectation],
+    cells: list[CodeCell],
+    response: Response,
+) -> Iterator[tuple[str, Stray]]:
+    """`verdict = b` fails, or picks up whatever `b` happens to hold."""
+    code = "\n".join(line.partition("#")[0] for cell in cells for line in cell.source.split("\n"))
+    choices = [each for each in asked if _kind(each) == "choice"]
+    for each in choices:
+        typed = re.findall(rf"^{each.variable} *=(.*)", code, re.MULTILINE)[-1:]
+        if not typed and len(choices) == 1 and each in missing:
+            typed = re.findall(rf"^ *({_LETTERS}) *$", code, re.MULTILINE)
+        held = Stray(response.answers.get(each.variable), each.variable)
+        if len(typed) == 1 and re.fullmatch(_LETTERS, typed[0].strip()):
+            bare = Stray(typed[0].strip(), each.variable, bare=True)
+            is_variable = any(bare.captured in cell.stored for cell in cells)
+            if _has_form(bare, each, response) and not (
+                _has_form(held, each, response) or (is_variable and each in missing)
+            ):
+                yield each.variable, bare
+
+
+def _by_name(
+    missing: list[Expectation], among: list[Stray], response: Response
+) -> dict[str, Stray]:
+    found = {}
+    for each in missing:
+        fitting = [x for x in among if x.name != SHOWN or _has_form(x, each, response)]
+        names = [x.label or x.name for x in fitting]
+        near = [each.variable] if each.variable in names else near_names(each.variable, names)
+        if len(one := _distinct([x for x in fitting if (x.label or x.name) in near])) == 1:
+            found[each.variable] = one[0]
+    claimed = [id(stray) for stray in found.values()]
+    return {name: stray for name, stray in found.items() if claimed.count(id(stray)) == 1}
+
+
+def _shape(expectation: Expectation) -> tuple[int, ...]:
+    return np.shape(Evaluation().value(expectation.answer).point)
+
+
+def _has_form(stray: Stray, expectation: Expectation, response: Response) -> bool:
+    value, answer = restore(stray.captured), expectation.answer
+    if is_blank(value):
+        return False
+    if isinstance(answer, Choice):
+        return is_a_choice(value, answer, response.prompt)
+    if answer.model is not None:
+        return isinstance(stray.captured, dict) and stray.captured.get("kind") == "fitted"
+    if isinstance(Evaluation().value(answer).point, Words):
+        return getattr(value, "shape", None) == _shape(expectation)
+    numbers = _numbers(stray.captured)
+    return numbers is not None and numbers.size == np.prod(_shape(expectation))
+
+
+def _numbers(captured: Any) -> np.ndarray | None:
+    try:
+        return read(restore(captured)).numbers.ravel()
+    except Unreadable:
+        return None
+
+
+def _distinct(strays: list[Stray], used: Sequence[Any] = ()) -> list[Stray]:
+    """One of each value, in its fullest form, less those that are other answers."""
+    kept: list[Stray] = []
+    for stray in strays:
+        if any(_is_same(stray.captured, other) for other in used):
+            continue
+        twin = next((i for i, x in enumerate(kept) if _is_same(stray.captured, x.captured)), None)
+        if twin is None:
+            kept.append(stray)
+        elif len(str(_numbers(stray.captured))) > len(str(_numbers(kept[twin].captured))):
+            kept[twin] = stray
+    return kept
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    """Equal, but for the digits that printing drops."""
+    a, b = _numbers(first), _numbers(second)
+    if a is None or b is None or a.shape != b.shape or not np.isfinite([a, b]).all():
+        return bool(first == second)
+    unit = np.minimum(np.maximum(typed_unit(a), typed_unit(b)), 0.01 * np.abs(a))
+    return bool(np.all(np.abs(a - b) <= 0.51 * unit))
+
+
+def _shown(cell: CodeCell, missing: Sequence[Expectation]) -> Iterator[Stray]:
+    """What the cell printed, then the value that it ended on."""
+    shapes = [_shape(each) for each in missing if _kind(each) == "numbers"]
+    sizes = {int(np.prod(shape)) for shape in shapes}
+    for label, text in _printed(cell.printed, shapes):
+        try:
+            several = len(numbers := numbers_in(text)) > 1
+        except ValueError:
+            several = False
+        # One number stays text, since "16.9%" depends on what is asked.
+        values: Any = [text] if not several else [numbers] if len(numbers) in sizes else numbers
+        yield from (Stray(capture(value), SHOWN, label) for value in values)
+    last = cell.stored.get("_")
+    if isinstance(value := restore(last), tuple) and len(value) not in sizes:
+        yield from (Stray(capture(each), SHOWN) for each in value)
+    else:
+        yield Stray(last, SHOWN)
+
+
+def _printed(text: str, shapes: list[tuple[int, ...]]) -> Iterator[tuple[str, str]]:
+    """Each line's label, and what follows it."""
+    if len(text) > _LONGEST_PRINTED:
+        return
+    text = _NOT_AN_ANSWER.sub("", text)
+    text = _SERIES.sub(lambda found: " ".join(re.findall(r"(\S+)\n", found[1])), text)
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    for rows, columns in (shape for shape in shapes if len(shape) == 2):
+        if rows <= len(lines) <= rows + 2:
+            cells = [re.sub(r"[][,]", " ", line).split()[-columns:] for line in lines[-rows:]]
+            lines = [" ".join(np.concatenate(cells))]
+    for line in lines:
+        # "odds = 0.2, p = 0.17" is two lines.
+        for piece in re.split(r"[,;|]? +(?=[A-Za-z]\w* ?[=:])(?<=[\d,;|] )", line):
+            found = re.fullmatch(r"(.*)(?:[=:]| is ) *(.+)|([^\d]*[A-Za-z] +)?(.+)", piece)
+            assert found or not piece
+            if found and (found[2] or re.search(r"\d", piece)):
+                label, rest = (found[1], found[2]) if found[2] else (found[3] or "", found[4])
+                yield "_".join(label.split()), re.sub(r"[][()]", "", rest)
+            elif piece:
+                yield "", piece

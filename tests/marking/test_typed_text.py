@@ -1,0 +1,64 @@
+"""Numbers, letters and names as students type them. Checks and marking read them alike."""
+
+import pytest
+
+from coursetools import NotReady, check, letters_in, near_names, numbers_in
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("7/20", [0.35]), ("2:8", [0.25]), ("$1,178,400", [1178400]), ("-£12.50", [-12.5]),
+        ("12.3 schools", [12.3]), ("0,169", [0.169]), ("16.9 per cent", [0.169]),
+        ("−1e-3", [-0.001]),
+        ("p = 0.03", [0.03]), ("About 1.2 million dollars.", [1.2e6]), ("1,883.4", [1883.4]),
+        ("The odds ratio is 1.5", [1.5]), ("0.9 to 1.1", [0.9, 1.1]), ("[0.9, -1.1]", [0.9, -1.1]),
+    ],
+)  # fmt: skip
+def test_numbers_in_text(text, numbers):
+    assert numbers_in(text) == pytest.approx(numbers)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "a sixth", "0.1 or 0.2", "not 3", "3 or more", "< 0.05", "1/0", "nan", "2e", "1.2.3"],
+)
+def test_text_that_spells_no_number(text):
+    with pytest.raises(ValueError):
+        numbers_in(text)
+
+
+def test_a_fall_in_per_cent_is_negative():
+    assert numbers_in("12.5% lower", in_per_cent=True) == [-12.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "letters"),
+    [
+        ("(B)", "b"), ("a and c", "ac"), ("ad", "ad"), ("The answer is c", "c"), ("**a.**", "a"),
+        ("d. There is too little between them: a gap of 1", "d"), ("a, because it fits", "a"),
+        ("b. Yes, or maybe c", "bc"), ("b or c", "bc"), ("a. This one. c. That one.", "ac"),
+    ],
+)  # fmt: skip
+def test_letters_in_text(text, letters):
+    assert letters_in(text, set("abcd")) == set(letters)
+
+
+@pytest.mark.parametrize("text", ["not b", "A straight line has no floor"])
+def test_text_that_picks_no_letter(text):
+    with pytest.raises(ValueError):
+        letters_in(text, set("abcd"))
+
+
+def test_near_names():
+    assert near_names("lr", ["LR", "lr_p", "ll"]) == ["LR"]
+    assert near_names("n_zero", ["n_zeros", "n_rows"]) == ["n_zeros"]
+    assert near_names("odds_1", ["odds_2", "p"]) == []
+
+
+def test_the_check_accepts_them_and_suggests_a_name(capsys):
+    names = {"check": check, "p": "7/20", "pick": "d. There is too little", "LR": 3}
+    exec("check.number('p'); check.choice('pick', 'abcd')", names)
+    assert capsys.readouterr().out.count("right form") == 2
+    with pytest.raises(NotReady, match="Did you mean LR"):
+        exec("check.number('lr')", names)
