@@ -74,17 +74,25 @@ def _result(question: Question, verdict: Verdict, message: str) -> QuestionResul
 def _responses(work: Work) -> Iterator[marking.Response]:
     responses = {}
     cells: list[marking.CodeCell] = []
-    for _, cell, result in work.ran():
+    for at, cell, result in work.ran():
         question = work.notebook.graded_at(cell.released)
         if question and question.kind == "key":
-            responses[question.index] = marking.Response(question.id, result.answers, tuple(cells))
+            responses[question.index] = marking.Response(
+                question.id, result.answers, tuple(cells), prompt=question.prompt
+            )
             cells = []
         elif not work.is_test(cell):
             failure = result.failure
             blank = cell.untouched and cell.released is not None
             if not (blank and failure and failure.exception == "NotImplementedError"):
                 said, line = (failure.message, failure.line) if failure else (None, None)
-                cells.append(marking.CodeCell(cell.source, said, line))
+                printed = (each["text"] for each in result.outputs if each.get("name") == "stdout")
+                # A plot's cell may run between two answers, and is part of neither.
+                owner = work.owners[at]
+                own = work.is_own(cell) and owner is not None and owner.kind == "key"
+                cells.append(
+                    marking.CodeCell(cell.source, said, line, result.stored, "".join(printed), own)
+                )
     yield from responses.values()
     # Last, so that a plot may rest on any answer above it, wherever its cell was moved to.
     for question in filter(lambda each: each.plot_key, work.notebook.questions):
