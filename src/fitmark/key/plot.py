@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri
 
 from fitmark.answers.figures import Panel, Shape
 from fitmark.answers.values import label
@@ -105,7 +105,7 @@ def band(
         if model.categories:
             raise BadKey("A band is for a model with one prediction, not one for each category.")
         table = _grid(model, x, over, at, rest)
-        eta, z = model.eta(table), stats.norm.ppf((1 + level) / 2)
+        eta, z = model.eta(table), ndtri((1 + level) / 2)
         reach = z * np.sqrt([model.variance(row) for row in model.matrix(table)])
         mean, slope = model.mean(eta), (model.mean(eta + 1e-5) - model.mean(eta - 1e-5)) / 2e-5
         edges = [(model.mean(eta - reach), model.mean(eta + reach))]

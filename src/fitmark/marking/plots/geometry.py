@@ -4,9 +4,10 @@ Each function returns the shapes that draw it, or none. Distances are a thousand
 which is far more than rounding moves a point and far less than another model does.
 """
 
+from typing import Any
+
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.stats import spearmanr
+import pandas as pd
 
 from fitmark.answers.figures import Panel, Shape
 
@@ -69,13 +70,13 @@ def band(panel: Panel, x: np.ndarray, low: np.ndarray, high: np.ndarray) -> list
 def points(panel: Panel, wanted: np.ndarray, sizes: np.ndarray | None = None) -> list[Shape]:
     """Every row of `wanted`, in one colour or several, and larger where `sizes` is."""
     scale = np.maximum(np.ptp(wanted, axis=0), 1e-12) * _CLOSE
-    tree = KDTree(wanted / scale)
+    tree = _nearest_of(wanted / scale)
     found = [s for s in panel.of_kind("points") if tree.query(s.points / scale)[0].max() <= 1]
     if sum(shape.count for shape in found) < len(wanted) or panel.in_view(wanted).mean() < 0.98:
         return []
     drawn = np.concatenate([shape.points for shape in found]) / scale
     is_sample = any(shape.count > len(shape.points) for shape in found)
-    if not is_sample and KDTree(drawn).query(wanted / scale)[0].max() > 1:
+    if not is_sample and _nearest_of(drawn).query(wanted / scale)[0].max() > 1:
         return []
     return found if sizes is None or _grow_with(found, wanted, sizes, scale) else []
 
@@ -87,9 +88,16 @@ def _grow_with(
     if 2 * shape.count < len(wanted) or not len(shape.sizes):
         return False
     # Points that coincide cannot say which row they are.
-    distances, rows = KDTree(wanted / scale).query(shape.points / scale, k=2)
+    distances, rows = _nearest_of(wanted / scale).query(shape.points / scale, k=2)
     clear = distances[:, 1] > 1
-    return bool(clear.sum() > 2 and spearmanr(shape.sizes[clear], sizes[rows[clear, 0]])[0] > 0.95)
+    ranks = pd.DataFrame({"drawn": shape.sizes[clear], "wanted": sizes[rows[clear, 0]]}).rank()
+    return bool(clear.sum() > 2 and ranks["drawn"].corr(ranks["wanted"]) > 0.95)
+
+
+def _nearest_of(rows: np.ndarray) -> Any:
+    from scipy.spatial import KDTree  # Slow to import, and most commands never look at a plot.
+
+    return KDTree(rows)
 
 
 def band_means(panel: Panel, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[Shape]:
@@ -182,7 +190,7 @@ def is_rule(panel: Panel, shape: Shape, axis: int) -> bool:
 
 def roc(panel: Panel, corners: np.ndarray, longest: float) -> list[Shape]:
     """A path along the ROC curve's own corners, from end to end, in short enough pieces."""
-    tree, found = KDTree(corners), []
+    tree, found = _nearest_of(corners), []
     for line in panel.of_kind("line"):
         path = line.points if line.points[0].sum() <= line.points[-1].sum() else line.points[::-1]
         moves = np.diff(path, axis=0)
