@@ -110,6 +110,8 @@ class StudentResult:
     penalty_reason: str = ""
     handed_in: datetime | None = None
     variant: int | None = None
+    release: str = ""
+    """The release that the work was marked on."""
 
     @property
     def waiting(self) -> tuple[QuestionResult, ...]:

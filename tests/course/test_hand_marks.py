@@ -142,8 +142,8 @@ def test_saving_twice_is_safe_even_after_an_undo(course, book):
     assert (totals(course), book.last_action("kim")) == ([9, 7, 7], None)
 
 
-def test_of_markers_at_once_only_one_is_saved(course, book):
-    seen = {"ann": answer(book, "ann").seen}
+def race(course, seen):
+    """Four markers save at once. Returns the marks that were not refused."""
 
     def attempt(points):
         with opened(course) as own:
@@ -154,7 +154,12 @@ def test_of_markers_at_once_only_one_is_saved(course, book):
             return points
 
     with ThreadPoolExecutor(4) as pool:
-        (winner,) = [each for each in pool.map(attempt, range(4)) if each is not None]
+        return [each for each in pool.map(attempt, range(4)) if each is not None]
+
+
+def test_of_markers_at_once_only_one_is_saved(course, book):
+    seen = {"ann": answer(book, "ann").seen}
+    (winner,) = race(course, seen)
     assert totals(course)[0] == 9 + winner
     book.save(WORDS, seen, "boss", points=0.5, overwrite=True)
     assert totals(course)[0] == 9.5
@@ -334,10 +339,14 @@ def test_an_overruled_mark_gives_its_reason_and_beats_credit(course, book):
     assert "We spoke about this." in page_of(course, "bob")
 
 
-def test_a_pair_is_marked_once(course, book):
-    origins = {each: {"sender": "40117"} for each in ("ann", "bob")}
-    assignment_path(course, NAME).parent.mkdir(parents=True)
-    assignment_path(course, NAME).write_text(json.dumps({"origins": origins}))
+@pytest.mark.parametrize("imported", [True, False])
+def test_a_pair_is_marked_once(course, book, imported):
+    if imported:
+        origins = {each: {"sender": "40117"} for each in ("ann", "bob")}
+        assignment_path(course, NAME).parent.mkdir(parents=True)
+        assignment_path(course, NAME).write_text(json.dumps({"origins": origins}))
+    else:
+        book.join(["bob", "ann"], "kim")
     mark_by_hand(course, "ann", "words", 2, "Well done, Ann.")
     assert (totals(course), answer(book, "bob").result.comment) == ([11, 9, 7], "")
     save(book, "ann", points=3, comment="Well done, both.")

@@ -9,6 +9,7 @@ import sqlalchemy as sql
 
 from fitmark.assignments.folder import Course
 from fitmark.course.preparing.release import release
+from fitmark.gradebook.ledger import Repair
 from fitmark.gradebook.standing import class_results
 from tests.course.builder import (
     NAME,
@@ -19,6 +20,7 @@ from tests.course.builder import (
     quiz,
     save_source,
 )
+from tests.course.test_hand_marks import opened, race
 
 SERVER = os.environ.get("FITMARK_TEST_POSTGRES")
 pytestmark = pytest.mark.skipif(not SERVER, reason="FITMARK_TEST_POSTGRES names no server")
@@ -47,6 +49,18 @@ def test_grading_regrading_and_backup(tmp_path, db_url, runner, regrade):
     save_source(course.root, [cell for cell in quiz() if not cell.id.startswith("double")])
     assert [result.score for result in regrade(course).results] == [6, 10.5]
     assert not (course.root / "gradebook.db").exists()
+
+    with opened(course) as book:
+        seen = {each.student: each.seen for each in book.answers("quiz/words", "o'dd; --")}
+        assert len(race(course, seen)) == 1
+        book.undo(book.version(), "kim")
+        book.save("quiz/words", seen, "kim", points=1, comment="a\0b 'c' \ud800")
+        book.repair("quiz/p", "kim", Repair("drop"))
+    save_source(course.root, quiz())
+    assert [(each.score, each.max_score) for each in regrade(course).results] == [
+        (8, 10),
+        (9.5, 10),
+    ]
 
     (backup,) = (course.state / "backups").iterdir()
     shutil.copy(backup, course.root / "gradebook.db")

@@ -40,7 +40,7 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
     try:
         with gradebook:
             if gradebook.engine.dialect.name == "sqlite":
-                sql.event.listen(gradebook.engine, "checkout", _wait_for_other_writers)
+                sql.event.listen(gradebook.engine, "checkout", _share_with_others)
             RECORDS.metadata.create_all(gradebook.engine, OWN_TABLES)
             for index in INDEXES:
                 index.create(gradebook.engine, checkfirst=True)
@@ -52,9 +52,11 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
         ) from error
 
 
-def _wait_for_other_writers(connection: sqlite3.Connection, *_: object) -> None:
-    """A repair for a large class can outlast SQLite's own five seconds."""
+def _share_with_others(connection: sqlite3.Connection, *_: object) -> None:
+    # A repair for a large class can outlast SQLite's own five seconds.
     connection.execute("pragma busy_timeout = 60000")
+    # Spilling would shut readers out until the commit, and our own backup is one.
+    connection.execute("pragma cache_spill = off")
 
 
 def back_up(course: Course, gradebook: Gradebook) -> Path:

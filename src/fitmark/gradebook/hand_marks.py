@@ -18,6 +18,7 @@ from fitmark.gradebook.ledger import (
     RubricItem,
     WholeMark,
 )
+from fitmark.gradebook.partners import Groups, with_joined
 from fitmark.gradebook.records import Record, question_key
 from fitmark.gradebook.rubric import rubrics
 from fitmark.results import Note, QuestionResult, Tick
@@ -87,7 +88,11 @@ class Overlay:
 
     ledger: Ledger
     records: Mapping[str, Record]
-    groups: Mapping[str, set[str]]
+    imported: Groups
+
+    @cached_property
+    def groups(self) -> Groups:
+        return with_joined(self.imported, self.ledger)
 
     @cached_property
     def rubrics(self) -> dict[str, list[RubricItem]]:
@@ -114,7 +119,7 @@ class Overlay:
                 continue
             identity, answer = record.identity(key), record.answers.get(key, "")
             partners = tuple(sorted(e for e in group if self._answer(e, identity) == answer))
-            entries = self._in_force(student, partners, identity, answer)
+            entries = self._in_force(student, group, identity, answer)
             mark = _mark_in(entries)
             superseded = () if mark else self._superseded(student, identity, answer)
             result = self._marked(question, identity, answer, entries, _mark_in(superseded))
@@ -169,7 +174,7 @@ class Overlay:
         }
 
     def _in_force(
-        self, student: str, partners: tuple[str, ...], identity: str, answer: str
+        self, student: str, partners: set[str], identity: str, answer: str
     ) -> tuple[Entry, ...]:
         """A group shares its latest mark, except with a member who was marked on their own."""
         found = self._latest(student, identity, answer)

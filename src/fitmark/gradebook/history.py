@@ -48,6 +48,8 @@ def _in_words(what: ledger.What, items: dict[str, str]) -> str:
         case ledger.ItemChange():
             words = [f"{'added' if what.added else 'changed'}: {items.get(what.item, what.text)}"]
             words.append("" if what.points is None else f"worth {what.points:g}")
+        case ledger.Joined():
+            words = [f"grouped {', '.join(what.students)}"]
         case ledger.Undo():
             words = [f"undid action {what.action}"]
         case _:

@@ -25,6 +25,7 @@ from fitmark.gradebook.ledger import (
     Reviewed,
     WholeMark,
 )
+from fitmark.gradebook.partners import Groups, with_joined
 from fitmark.gradebook.records import TABLES, Record, read_records
 from fitmark.gradebook.rubric import asked_today
 
@@ -36,7 +37,6 @@ SHOWN = sql.Table(
     sql.Column("shown", sql.Text, nullable=False),
 )
 
-Groups = Mapping[str, set[str]]
 _ByHand = tuple[float | None, float | None, bool]
 """A grade's manual score and extra credit, and whether it waits in spite of an automatic one."""
 _UNTOUCHED: _ByHand = (None, None, False)
@@ -58,7 +58,7 @@ def current(
     records: Mapping[str, Record] | None = None,
 ) -> Overlay:
     """The marks as they stand. It writes only if the formgrader has been used since last time."""
-    students = _with_partners(None if student is None else [student], groups)
+    students = None if student is None else [student]
     found = Columns(gradebook, assignment, groups, students, records, marked_only=True)
     if not found.edited():
         return found.overlay()
@@ -73,7 +73,7 @@ def changing(
     """One transaction, in which nobody else changes this assignment's marks."""
     try:
         scores.lock(gradebook, assignment)
-        columns = Columns(gradebook, assignment, groups, _with_partners(students, groups))
+        columns = Columns(gradebook, assignment, groups, students)
         columns.take_in()
         yield columns
         columns.show()
@@ -83,24 +83,23 @@ def changing(
         raise
 
 
-def _with_partners(students: Iterable[str] | None, groups: Groups) -> list[str] | None:
-    if students is None:
-        return None
-    return sorted({member for each in students for member in groups.get(each, {each})})
-
-
 class Columns:
-    """nbgrader's rows for some or all of a class, beside their records and the ledger."""
+    """nbgrader's rows for some or all of a class and their partners, with records and ledger."""
 
     def __init__(
         self,
         gradebook: Gradebook,
         assignment: str,
         groups: Groups,
-        students: list[str] | None,
+        students: Iterable[str] | None,
         records: Mapping[str, Record] | None = None,
         marked_only: bool = False,
     ) -> None:
+        if students is not None:
+            together = with_joined(groups, Ledger(gradebook, assignment, []))
+            students = sorted(
+                {member for each in students for member in together.get(each, {each})}
+            )
         self.gradebook, self.assignment = gradebook, assignment
         self._groups, self._students, self._marked_only = groups, students, marked_only
         # A caller's records for one student leave out their partners'.

@@ -112,11 +112,19 @@ class Questions(_Tagged, frozen=True):
     asked: tuple[Asked, ...]
 
 
+class Joined(_Tagged, frozen=True):
+    """These students worked together."""
+
+    students: tuple[str, ...]
+
+
 class Undo(_Tagged, frozen=True):
     action: int
 
 
-What = Mark | Remark | WholeMark | Reviewed | Flagged | Repair | ItemChange | Questions | Undo
+What = (
+    Mark | Remark | WholeMark | Reviewed | Flagged | Repair | ItemChange | Questions | Joined | Undo
+)
 W = TypeVar("W", bound=What)
 
 

@@ -20,6 +20,7 @@ from fitmark.gradebook.ledger import (
     SOURCE,
     Entry,
     ItemChange,
+    Joined,
     Ledger,
     Mark,
     Remark,
@@ -97,9 +98,7 @@ class MarkBook:
             taken = [
                 (each.student, theirs)
                 for each in to_change
-                if (theirs := each.mark)
-                and each.version != seen[each.student].version
-                and any(entry.marker != marker for entry in each.entries)
+                if (theirs := each.mark) and each.version != seen[each.student].version
             ]
             if taken and not overwrite:
                 raise Conflict([student for student, _ in taken], taken[0][1])
@@ -237,7 +236,7 @@ class MarkBook:
                 entry, theirs = given
                 if theirs == mark:
                     return entry.action
-                if entry.marker != marker and not overwrite:
+                if not overwrite:
                     shown = HandMark(
                         None, theirs.points, theirs.comment, "", entry.marker, entry.at
                     )
@@ -258,6 +257,17 @@ class MarkBook:
                 return 0
             entry = Entry(Reviewed(tuple(cleared)), student, answer=record.submission)
             return columns.ledger.add([entry], _text(marker))
+
+    def join(self, students: Iterable[str], marker: str) -> int:
+        """Makes them a group: an answer that they share is marked once."""
+        joined = Joined(tuple(sorted(set(students))))
+        if len(joined.students) < 2:
+            raise WrongCall("A group needs at least two students.")
+        with self._changing() as columns:
+            if unknown := [each for each in joined.students if each not in columns.records]:
+                raise WrongCall(f'"{unknown[0]}" has no graded work for {self.assignment}.')
+            same = [entry for entry, each in columns.ledger.find(Joined) if each == joined]
+            return same[0].action if same else columns.ledger.add([Entry(joined)], _text(marker))
 
     def _is_withdrawn(self, student: str) -> bool:
         gone = not self.course.submitted(student, self.assignment).is_dir()

@@ -99,7 +99,9 @@ def _totalled(
         notes.append(Note(f"This work was marked by hand, as a whole. {whole[1].comment}".strip()))
     else:
         questions = tuple(answer.result for answer in answers)
-        result = replace(result, questions=questions, variant=record.variant)
+        result = replace(
+            result, questions=questions, variant=record.variant, release=record.release
+        )
         earned = sum(question.score or 0 for question in questions)
     late = _lateness(course, assignment, result, record, notebooks, earned)
     penalty = round(min(max(earned, 0), late.share * result.max_score), 6)

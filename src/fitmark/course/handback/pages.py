@@ -55,7 +55,7 @@ class Pages:
             given = [
                 out for cell in cells.get(("given", question.id), []) for out in cell["outputs"]
             ]
-            prompt = self._with_pictures(notebook, question)
+            prompt = self.prompt(notebook, question)
             section = Section(
                 by_id[question.id], prompt, given, cells.get(("work", question.id), [])
             )
@@ -67,7 +67,7 @@ class Pages:
             sections.append(section)
         return sections
 
-    def _with_pictures(self, notebook: Notebook, question: Question) -> str:
+    def prompt(self, notebook: Notebook, question: Question) -> str:
         """The prompt, with its pictures inside it, since the page travels alone."""
 
         def embedded(link: re.Match[str]) -> str:
