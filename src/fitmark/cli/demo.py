@@ -1,10 +1,12 @@
-"""The demo: a whole course, from release to report."""
+"""The demo: a whole course, from release to the marking desk."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from fitmark.cli import summaries
+from fitmark.cli.desk import open_the_desk
 from fitmark.cli.options import jobs_option
 from fitmark.cli.output import progress_bar, say
 from fitmark.errors import FitmarkError
@@ -53,3 +55,10 @@ def demo(folder: Path, assignment: str, students: int, jobs: int | None) -> None
     page = min(course.feedback(example, name).glob("*.html"))
     say(f"\nOpen a feedback page:   {summaries.short(page)}")
     say(f"Open the class report:  {summaries.short(write_report(course, name))}")
+    say(f"\nTo mark what waits for a person, run `fitmark mark` in {folder}.")
+    if (
+        sys.stdin.isatty()
+        and sys.stdout.isatty()
+        and click.confirm("Open the marking desk now?", True)
+    ):
+        open_the_desk(course, name)

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+from msgspec.structs import asdict
+
+from coursetools import Variant
 from fitmark import marking
 from fitmark.assignments.assignment import Assignment, Notebook
 from fitmark.assignments.folder import Course
 from fitmark.assignments.keys import Keys
 from fitmark.demo import habits
+from fitmark.demo.prose_and_plots import write_and_draw
 from fitmark.demo.sitting import Sitting
 from fitmark.files import write_folder
 
@@ -58,12 +62,14 @@ def simulate_class(course: Course, assignment: Assignment, size: int = 24) -> di
         files = {}
         typed_id = student if persona.types_id else ""
         for notebook in assignment.notebooks:
-            work = sitting(notebook, typed_id, typed_id)
+            work, numbers_of = sitting(notebook, typed_id, typed_id), typed_id
             persona.habit(work, Random(f"{assignment.name} {student}"))
             if persona.copies and pool:
                 friend = next(s for s in personas if pool.number_for(s) != pool.number_for(student))
-                work = sitting(notebook, typed_id, friend)
+                work, numbers_of = sitting(notebook, typed_id, friend), friend
                 habits.uses_a_calculator(work, Random())
+            my = pool and Variant(asdict(pool), pool.number_for(numbers_of), assignment.folder)
+            write_and_draw(work, my, 1 if persona in RIGHT else 0.55, Random(f"{student} writes"))
             files[persona.file_name.format(notebook.name)] = work.text().encode()
         write_folder(course.submitted(student, assignment.name), files)
     return personas

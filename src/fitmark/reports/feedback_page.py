@@ -78,6 +78,8 @@ def _verdict(question: QuestionResult) -> tuple[Tone, str]:
     tone: Tone = "part" if question.score > 0 else "none"
     if question.score >= question.max_score - 1e-9:
         tone = "full"
+    if question.hand_marked and not question.max_score:
+        return tone, "Does not count"
     if question.ticks and not question.hand_marked:
         return tone, "Every point met" if tone == "full" else _VERDICTS["partial"][1]
     if question.hand_marked or _VERDICTS[question.outcome][0] == "wait":
