@@ -13,8 +13,9 @@ from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.folder import Course
 from fitmark.digests import digest
 from fitmark.gradebook.attempts import Attempts
+from fitmark.gradebook.partners import all_groups
 from fitmark.gradebook.records import Record
-from fitmark.gradebook.student_ids import groups, own_ids
+from fitmark.gradebook.student_ids import own_ids
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "patsy", "scikit-learn", "matplotlib")
 
@@ -48,7 +49,7 @@ def ids_allowed(
     """By student, the ids that they may type: their own, and their group's."""
     if not assignment.declaration:
         return {}
-    own, together = own_ids(course, gradebook), groups(course, assignment.name)
+    own, together = own_ids(course, gradebook), all_groups(course, gradebook, assignment.name)
     return {
         student: frozenset(
             each
