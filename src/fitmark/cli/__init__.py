@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fitmark.cli import demo, grading, lms, preparing
+from fitmark.cli import demo, desk, grading, lms, preparing
 from fitmark.cli.output import say
 from fitmark.errors import FitmarkError, WrongCall
 
@@ -43,6 +43,7 @@ class _Commands(click.Group):
         preparing.release,
         lms.import_command,
         grading.grade,
+        desk.mark,
         grading.results,
         grading.feedback,
         grading.report,
