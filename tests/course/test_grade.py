@@ -166,7 +166,7 @@ def test_a_fault_of_ours_fails_one_student_until_the_next_run(course, regrade, m
         patch.setattr(
             stages,
             "read_submission",
-            lambda f, released: 1 / 0 if f.parent.name == "a" else read(f, released),
+            lambda f, **more: 1 / 0 if f.parent.name == "a" else read(f, **more),
         )
         of = regrade(course).of
     assert (of["a"].status, of["b"].score) == ("failed", FULL)

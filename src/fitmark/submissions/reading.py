@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from fitmark.results import Note
+from fitmark.stamps import Stamp, stamp_in
 from fitmark.submissions.alignment import aligned_cells
 from fitmark.submissions.choosing import candidates, choose
 from fitmark.submissions.layout import Layout
@@ -27,20 +28,33 @@ _HAND_IN = "Hand in the assignment's notebook as an .ipynb file."
 _MOST_CAUSES = 3
 
 
-def read_submission(folder: Path, released: Mapping[str, dict[str, Any]]) -> Submission:
+def read_submission(
+    folder: Path,
+    released: Mapping[str, dict[str, Any]],
+    is_other: Callable[[Stamp], bool] = lambda stamp: False,
+) -> Submission:
     """Read submitted/<student>/<assignment>/ against the released notebooks, by name.
 
+    `is_other` says whether a notebook with that stamp was released for another assignment.
     Bad input never raises: it gives a Submission with a `failure`.
     """
     releases = {name: read_release(notebook) for name, notebook in released.items()}
     try:
-        return _read(unpack(folder), releases, released)
+        return _read(_without_others(unpack(folder), is_other), releases, released)
     except Refused as refusal:
         return Submission(failure=str(refusal))
     except Exception as error:
         # One student's file must not stop the class from being marked.
         logging.getLogger(__name__).exception("Could not read %s", folder)
         return Submission(failure=f"A fault in fitmark stopped this being read: {error!r}")
+
+
+def _without_others(contents: Contents, is_other: Callable[[Stamp], bool]) -> Contents:
+    for notebook in list(contents.notebooks):
+        if (stamp := stamp_in(notebook.text)) and is_other(stamp):
+            contents.notebooks.remove(notebook)
+            contents.for_others[notebook.path] = stamp.assignment
+    return contents
 
 
 def _read(
@@ -90,6 +104,7 @@ def _read(
         tuple(notes),
         has_work=any_work,
         saved={n: chosen[n][0].notebook.saved if n in chosen else Saved() for n in releases},
+        text="\n".join(candidate.notebook.text for candidate, _ in chosen.values()),
         notebook_files=as_saved,
     )
 
@@ -98,8 +113,8 @@ def _as_file(notebook: NotebookFile | None, released: dict[str, Any]) -> bytes:
     """For code that opens a notebook, or runs it. One that Jupyter would refuse is rewritten."""
     if notebook is None:
         return msgspec.json.encode(released)
-    if notebook.content.startswith(b"{") and b"\0" not in notebook.content[:4]:
-        return notebook.content
+    if notebook.is_whole and notebook.opening.startswith(b"{") and notebook.opening[1]:
+        return notebook.opening
     unrun = {"outputs": [], "execution_count": None}
     cells = [
         {"cell_type": cell.cell_type, "source": cell.source, "metadata": {}}
@@ -110,7 +125,8 @@ def _as_file(notebook: NotebookFile | None, released: dict[str, Any]) -> bytes:
 
 
 def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:
-    elsewhere = [*others, *filter(_DOCUMENT.search, (member.path for member in contents.members))]
+    documents = filter(_DOCUMENT.search, (member.path for member in contents.members))
+    elsewhere = [*others, *contents.for_others, *documents]
     if elsewhere:
         return Note(f"{quoted(path)} holds no work. It may be in {listed(elsewhere)}.", True)
     return Note(f"{quoted(path)} holds no work. It may not have been saved.")
@@ -118,6 +134,8 @@ def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:
 
 def _why_nothing(contents: Contents, others: Mapping[str, Kind]) -> str:
     causes = list(contents.unreadable)
+    for path, name in contents.for_others.items():
+        causes.append(f"{quoted(path)} is the notebook of another assignment, {quoted(name)}.")
     languages = {each.path: each.saved.language for each in contents.notebooks}
     for path, kind in others.items():
         if languages[path]:

@@ -41,6 +41,8 @@ class Submission:
     has_work: bool = False
     saved: dict[str, Saved] = field(default_factory=dict)
     """By the same names as `notebooks`."""
+    text: str = ""
+    """Of the notebooks' files, in which they name their release."""
     notebook_files: dict[str, bytes] = field(default_factory=dict)
     """The notebooks as the student saved them, under their released file names."""
 

@@ -17,7 +17,7 @@ from fitmark.submissions.notebook_file import (
 from fitmark.submissions.paths import CHECKPOINTS, quoted
 from fitmark.submissions.saved import Saved
 
-_LARGEST_KEPT = 8 * MB
+_OPENING = 8 * MB
 _LONGEST_NAME = 255
 _LONGEST_PATH = 1_000
 
@@ -28,9 +28,18 @@ class NotebookFile:
     """A zip counts as a folder: work.zip/hw.ipynb."""
     cells: list[Cell]
     saved: Saved
-    content: bytes
-    """Empty when it is too large to put beside the code."""
+    opening: bytes
+    """The file, or the first few megabytes of a large one."""
     conflicted: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.opening) < _OPENING
+
+    @property
+    def text(self) -> str:
+        """Good for finding plain words in, whatever the file's encoding."""
+        return self.opening.replace(b"\0", b"").decode("ascii", "replace")
 
     @property
     def is_checkpoint(self) -> bool:
@@ -45,6 +54,8 @@ class Contents:
     """A sentence on each file that could not be read and may have held the work."""
     left_out: list[str] = field(default_factory=list)
     """A sentence on each side file that could not be kept."""
+    for_others: dict[str, str] = field(default_factory=dict)
+    """Notebooks that were released for another assignment, with its name."""
     members: list[Member] = field(default_factory=list)
     room: int = SIDE_FILES_BYTES
 
@@ -106,7 +117,7 @@ def _add_file(contents: Contents, member: Member, data: bytes) -> None:
         try:
             sides = conflict_sides(data)
             contents.notebooks += [
-                NotebookFile(member.path, *read_notebook(side), _if_small(side), len(sides) > 1)
+                NotebookFile(member.path, *read_notebook(side), side[:_OPENING], len(sides) > 1)
                 for side in sides
             ]
         except Refused as refusal:
@@ -117,10 +128,6 @@ def _add_file(contents: Contents, member: Member, data: bytes) -> None:
     if len(data) <= min(contents.room, MB if named else SIDE_FILES_BYTES):
         contents.files[member.path] = data
         contents.room -= len(data)
-
-
-def _if_small(data: bytes) -> bytes:
-    return data if len(data) <= _LARGEST_KEPT else b""
 
 
 def _no_room(member: Member) -> str:

@@ -19,7 +19,7 @@ def hold_back(
     work: Work, key: AnswerKey, results: Sequence[QuestionResult]
 ) -> tuple[list[QuestionResult], list[Note]]:
     """A question waits if it lost marks and rests on a cell that failed only here."""
-    lost = [each for each in results if each.score is not None and each.score < each.max_score]
+    lost = list(filter(lost_marks, results))
     causes = _causes(work, key) if lost else {}
     held = {each.id: each for each in lost if each.id in causes}
     notes = []
@@ -34,7 +34,7 @@ def hold_back(
     if unexplained and (differences := _differences(work)):
         text = " ".join([*differences, "That may have changed an answer that lost marks."])
         notes.append(Note(text, review=True))
-    return [_waiting(each, causes[each.id]) if each.id in held else each for each in results], notes
+    return [waiting(each, causes[each.id]) if each.id in held else each for each in results], notes
 
 
 def other_versions(saved: Mapping[str, str], here: Mapping[str, str]) -> list[str]:
@@ -123,6 +123,10 @@ def _differences(work: Work) -> list[str]:
     return [f"The notebook was saved with {theirs}, and marked with {ours}."]
 
 
-def _waiting(result: QuestionResult, cause: str) -> QuestionResult:
+def lost_marks(result: QuestionResult) -> bool:
+    return result.score is not None and result.score < result.max_score
+
+
+def waiting(result: QuestionResult, cause: str) -> QuestionResult:
     message = f"This waits for a person. {plain(cause)}"
     return replace(result, outcome="manual", score=None, mistake=None, parts=(), message=message)

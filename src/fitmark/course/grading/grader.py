@@ -10,14 +10,14 @@ from nbgrader.api import Gradebook
 from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.folder import Course
 from fitmark.course.grading.repricing import repriced
-from fitmark.course.grading.task import Task
+from fitmark.course.grading.task import JobKey, Task
 from fitmark.course.running import Runner
 from fitmark.course.workers import Bench, Workers
 from fitmark.gradebook.freshness import has_gained_a_package, ids_allowed, with_ids
 from fitmark.gradebook.records import Record
 from fitmark.runner.job import Run
 
-_Running = tuple[Task, dict[str, Future[Run]]]
+_Running = tuple[Task, dict[JobKey, Future[Run]]]
 
 
 @dataclass
@@ -54,21 +54,20 @@ class Grader:
             yield task.student, task.record
 
     def _run(self, task: Task) -> tuple[_Running, list[Future[Run]]]:
-        given = self.assignment.working_files if task.jobs else {}
-        running = {
-            name: self.runner.submit(msgspec.structs.replace(job, files=given | job.files))
-            for name, job in task.jobs.items()
-        }
+        running = {}
+        for key, job in task.jobs.items():
+            files = self.assignment.on(key.release).working_files | job.files
+            running[key] = self.runner.submit(msgspec.structs.replace(job, files=files))
         self.ran += bool(running)
         return (task, running), list(running.values())
 
     @staticmethod
-    def _marked(workers: Workers, task: Task, running: dict[str, Future[Run]]) -> Future[Task]:
+    def _marked(workers: Workers, task: Task, running: dict[JobKey, Future[Run]]) -> Future[Task]:
         if task.record:
             done: Future[Task] = Future()
             done.set_result(task)
             return done
-        runs = {name: future.result() for name, future in running.items()}
+        runs = {key: future.result() for key, future in running.items()}
         return workers.submit(task.lane, _mark, replace(task, jobs={}, runs=runs))
 
 

@@ -5,13 +5,13 @@ import traceback
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
 
-from fitmark.assignments.assignment import Assignment, Notebook
+from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.deadlines import Receipt, read_receipt
 from fitmark.assignments.folder import Course
 from fitmark.assignments.keys import Keys
@@ -21,8 +21,9 @@ from fitmark.course.exchange import copy_receipt
 from fitmark.course.grading import repricing, runs
 from fitmark.course.grading.autograded import autograded_notebook
 from fitmark.course.grading.counted import counted
-from fitmark.course.grading.submission_marker import SubmissionMarker
-from fitmark.course.grading.task import Task
+from fitmark.course.grading.elsewhere import lost_marks, waiting
+from fitmark.course.grading.submission_marker import Marks, SubmissionMarker
+from fitmark.course.grading.task import JobKey, Task
 from fitmark.course.grading.work import Work
 from fitmark.digests import digest
 from fitmark.errors import FitmarkError
@@ -44,17 +45,39 @@ class _Intake:
     attempt: str
     receipt: Receipt
     earlier_attempt: bool
-    jobs: dict[str, str]
-    """The digest of each notebook's job."""
-    stored: dict[str, Run]
+    releases: list[str]
+    """Those that it may have been worked on. Empty if it names one of which there is no record."""
+    jobs: dict[JobKey, str] = field(default_factory=dict)
+    """The digest of each."""
+    stored: dict[JobKey, Run] = field(default_factory=dict)
+
+
+class _Handed:
+    """Today's questions and keys, on the data and variants of one release."""
+
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.keys = Keys(assignment, course.state / "cache")
+        self.marker = SubmissionMarker(self.keys, course.students_with_work(assignment.name))
+        self.files_digest = digest(assignment.working_files)
+
+    def works(self, student: str, submission: Submission) -> dict[JobKey, Work]:
+        return {
+            JobKey(self.assignment.release_id, notebook.name): Work(
+                notebook,
+                submission.notebooks[notebook.name],
+                student if self.assignment.pool else None,
+                saved=submission.saved[notebook.name],
+                libraries=installed_versions(),
+            )
+            for notebook in self.assignment.notebooks
+        }
 
 
 class Stages:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self.course, self.assignment = course, assignment
-        self._keys = Keys(assignment, course.state / "cache")
-        self._marker = SubmissionMarker(self._keys, course.students_with_work(assignment.name))
-        self._files_digest = digest(assignment.working_files)
+        self._on = cache(lambda release: _Handed(course, assignment.on(release)))
         self._answer_cells = {
             question_key(notebook.name, nbgrader_of(cell)["grade_id"]): question_key(
                 notebook.name, notebook.question_at.get(index, notebook.questions[-1]).id
@@ -71,63 +94,64 @@ class Stages:
             attempts = Attempts(self.course, assignment.name, task.student)
             attempts.keep()
             released = {each.name: each.forms.released for each in assignment.all_notebooks}
-            read = partial(read_submission, released=released)
+            read = partial(read_submission, released=released, is_other=assignment.is_other)
             submission, chosen, first = counted(attempts, read, assignment.working_files)
             if submission.failure:
                 return self._fail(task, [Note(submission.failure), *submission.notes])
-            lean = replace(submission, files={}, notebook_files={})
-            intake = _Intake(lean, chosen.attempt.fingerprint, first.receipt, first.earlier, {}, {})
-            for work in self._works(task, submission):
-                name, job = work.notebook.name, self._job(task, work, submission)
-                intake.jobs[name] = runs.job_digest(job, self._files_digest, work.libraries)
-                path = self._run_path(task, work.notebook)
-                if not task.rerun and (run := runs.stored_run(path, intake.jobs[name])):
-                    intake.stored[name] = run
-                else:
-                    task.jobs[name] = job
+            releases = [each.release_id for each in assignment.handed(submission.text)]
+            lean = replace(submission, files={}, notebook_files={}, text="")
+            attempt = chosen.attempt.fingerprint
+            intake = _Intake(lean, attempt, first.receipt, first.earlier, releases)
+            for handed in map(self._on, releases or [""]):
+                for key, work in handed.works(task.student, submission).items():
+                    job = self._job(task, handed, work, submission)
+                    intake.jobs[key] = runs.job_digest(job, handed.files_digest, work.libraries)
+                    path = self._run_path(task, key)
+                    if not task.rerun and (run := runs.stored_run(path, intake.jobs[key])):
+                        intake.stored[key] = run
+                    else:
+                        task.jobs[key] = job
+                pool = handed.assignment.pool
+                task.lane = pool.number_for(task.student) if pool else _seed(task.student)
             task.intake = pickle.dumps(intake)
-            pool = assignment.pool
-            task.lane = pool.number_for(task.student) if pool else _seed(task.student)
         return task
 
     def mark(self, task: Task) -> Task:
         """Gives the task its record, and writes the autograded notebooks."""
         intake, ran = pickle.loads(task.intake), task.runs
-        task = replace(task, intake=b"", runs={})
+        task, notes = replace(task, intake=b"", runs={}), intake.submission.notes
         with self._contained(task):
-            works = self._works(task, intake.submission)
-            for work in works:
-                name = work.notebook.name
-                work.run = run = intake.stored.get(name) or ran[name]
+            for key, run in ran.items():
                 if run.error:
                     cause = Note(f"The grader could not run this notebook: {run.error}")
-                    return self._fail(task, [cause, *intake.submission.notes], try_again=True)
-                if name in ran:
-                    runs.store_run(self._run_path(task, work.notebook), intake.jobs[name], run)
-            task.record = self._record(task, intake, works)
+                    return self._fail(task, [cause, *notes], try_again=True)
+                runs.store_run(self._run_path(task, key), intake.jobs[key], run)
+            tried = []
+            for handed in map(self._on, intake.releases or [""]):
+                works = handed.works(task.student, intake.submission)
+                for key, work in works.items():
+                    work.run = intake.stored.get(key) or ran[key]
+                in_doubt = any(note.review for note in notes)
+                marks = handed.marker.mark(task.student, task.ids, [*works.values()], in_doubt)
+                tried.append((marks, handed, [*works.values()]))
+            # Numbers that are right for one release show that it is the one.
+            marks, handed, best = max(tried, key=lambda each: each[0].total)
+            if len(tried) > 1:
+                marks.credits[:] = [None] * len(marks.credits)
+            if not intake.releases:
+                _hold_for_want_of_a_release(marks)
+            task.record = self._record(task, intake, handed, best, marks)
         return task
 
-    def _works(self, task: Task, submission: Submission) -> list[Work]:
-        return [
-            Work(
-                notebook,
-                submission.notebooks[notebook.name],
-                task.student if self.assignment.pool else None,
-                saved=submission.saved[notebook.name],
-                libraries=installed_versions(),
-            )
-            for notebook in self.assignment.notebooks
-        ]
-
-    def _job(self, task: Task, work: Work, submission: Submission) -> Job:
-        assignment = self.assignment
+    def _job(self, task: Task, handed: _Handed, work: Work, submission: Submission) -> Job:
+        assignment = handed.assignment
         editable = self.course.config.Autograde.get("exclude_overwriting", {})
         files = {
             name: content
             for name, content in submission.files.items()
             if name not in assignment.working_files or name in editable.get(assignment.name, ())
         }
-        key = self._keys.of(work.notebook, assignment.pool.draws[0] if assignment.pool else None)
+        key = handed.keys.of(work.notebook, assignment.pool.draws[0] if assignment.pool else None)
         steps = work.steps(key.variables)
         scripts = (c for name, c in (assignment.side_files | files).items() if name.endswith(".py"))
         # Only on demand, since saving a notebook again would otherwise run it again.
@@ -137,19 +161,19 @@ class Stages:
             files |= submission.notebook_files
         return Job(steps, files, seed=_seed(task.student), limits=assignment.limits)
 
-    def _record(self, task: Task, intake: _Intake, works: list[Work]) -> Record:
+    def _record(
+        self, task: Task, intake: _Intake, handed: _Handed, works: list[Work], marks: Marks
+    ) -> Record:
         course, name, submission = self.course, self.assignment.name, intake.submission
-        in_doubt = any(note.review for note in submission.notes)
-        marks = self._marker.mark(task.student, task.ids, works, in_doubt)
         notes = tuple(dict.fromkeys([*submission.notes, *marks.notes]))
         repricing.forget_verdicts(course, name, task.student)
         folder = course.autograded(task.student, name)
         for work in works:
             results = [each for each in marks.questions if each.notebook == work.notebook.name]
-            numbers = _numbers(work, self._keys.of(work.notebook, marks.variant))
+            numbers = _numbers(work, handed.keys.of(work.notebook, marks.variant))
             content = msgspec.json.encode(autograded_notebook(work, results, notes, numbers))
             write_atomically(folder / f"{work.notebook.name}.ipynb", content)
-        for file, content in self.assignment.side_files.items():
+        for file, content in handed.assignment.side_files.items():
             if file.lower().endswith(_PICTURES):
                 write_atomically(folder / file, content)
         copy_receipt(course.submitted(task.student, name), folder)
@@ -169,6 +193,7 @@ class Stages:
             handed_in=intake.receipt.handed_in,
             flagged_late=intake.receipt.flagged_late,
             earlier_attempt=intake.earlier_attempt,
+            release=handed.assignment.release_id,
             saved_with={k: v for work in works for k, v in work.saved.libraries.items()},
             missing_modules=tuple({f.missing_module for f in failures if f and f.missing_module}),
         )
@@ -186,9 +211,9 @@ class Stages:
         )
         return task
 
-    def _run_path(self, task: Task, notebook: Notebook) -> Path:
+    def _run_path(self, task: Task, key: JobKey) -> Path:
         folder = runs.runs_folder(self.course, self.assignment.name, task.student)
-        return folder / f"{notebook.name}.json"
+        return folder / f"{key.notebook}.{key.release}.json"
 
     @contextmanager
     def _contained(self, task: Task) -> Iterator[None]:
@@ -201,6 +226,16 @@ class Stages:
             cause = Note("The grader met a fault of its own on this submission.")
             detail = Note("".join(traceback.format_exception(error, limit=-3)), private=True)
             self._fail(task, [cause, detail], try_again=True)
+
+
+def _hold_for_want_of_a_release(marks: Marks) -> None:
+    cause = "The notebook is from a release of which the course has no record."
+    lost = [each for each in marks.questions if lost_marks(each) and each.outcome != "unanswered"]
+    marks.questions[:] = [
+        waiting(each, cause) if each in lost else each for each in marks.questions
+    ]
+    text = f"{cause} It was run on the latest release's data. Was .fitmark/releases lost?"
+    marks.notes.append(Note(text, review=bool(lost), private=True))
 
 
 def _numbers(work: Work, key: AnswerKey) -> OwnNumbers:
