@@ -34,6 +34,8 @@ F = [text("prompt", "## Double\n\nWrite `f(x)`."), answer("f", "def f(x):\n    r
 def released(tmp_path, runner):
     def released(cells, **others):
         course = make_course(tmp_path / "course", cells)
+        (course.source(NAME) / "data" / "study.csv").unlink()
+        (course.root / "fitmark.toml").write_text('[assignments.quiz]\nfiles = ["*.ipynb"]')
         for name, more in others.items():
             save_source(course.root, more, name)
         found = release(course, NAME, runner)

@@ -198,7 +198,8 @@ class Stages:
             missing_modules=tuple({f.missing_module for f in failures if f and f.missing_module}),
         )
         repricing.keep_verdicts(course, name, task.student, record, marks.credits)
-        return record
+        # As it will be read back, with 1.0 for 1, or the page's seal would not match later.
+        return msgspec.json.decode(msgspec.json.encode(record), type=Record)
 
     def _fail(self, task: Task, notes: list[Note], try_again: bool = False) -> Task:
         folder = self.course.submitted(task.student, self.assignment.name)
