@@ -13,6 +13,7 @@ from fitmark.assignments.folder import Course
 from fitmark.cli import main
 from fitmark.course.preparing.release import release
 from fitmark.course.running import Runner
+from fitmark.gradebook.database import open_gradebook
 from tests.course.builder import NAME, RIGHT, command, filled, make_course, mark_by_hand, quiz
 from tests.lms.simulated import (
     CLASS,
@@ -101,6 +102,63 @@ def test_round_trip(course, lms):
     assert uploaded() == ["24", "24"]
 
 
+def test_totals(course):
+    bring_in(course, "brightspace")
+    said = fitmark("totals --weight qu=2 --out totals.csv", expect=1)
+    assert "Weights: quiz 2" in said and "Not final for 2 of 5" in said and "\x1b[2J" not in said
+    header, *rows = read_csv(course.root / "totals.csv")
+    assert {row[0]: (row[header.index("total")], row[-1]) for row in rows} == {
+        "007": ("100", ""),
+        "AD\\kv1": ("75", ""),
+        "mquill": ("", "quiz: waiting"),
+        "mquill2": ("0", ""),
+        "t_oakes": ("", "quiz: failed"),
+    }
+
+
+def test_a_due_date_set_in_nbgrader_goes_by_the_same_times(course):
+    (course.root / "fitmark.toml").write_text("")
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write("\nc.LateSubmissionPlugin.penalty_method = 'zero'\n")
+    stamps = {
+        "early": "2026-03-06 15:59:00 America/Los_Angeles",
+        "late": "2026-03-06 16:01:00 America/Los_Angeles",
+        "unknown": "last Friday",
+    }
+    for student, stamp in stamps.items():
+        (folder := course.submitted(student, NAME)).mkdir(parents=True)
+        (folder / "quiz.ipynb").write_text(json.dumps(filled(course, RIGHT)))
+        (folder / "timestamp.txt").write_text(stamp)
+    with open_gradebook(course) as gradebook:
+        gradebook.update_or_create_assignment(NAME, duedate="2026-03-07 00:00:00 UTC")
+    fitmark("grade quiz", expect=1)
+    results = json.loads(CliRunner().invoke(main, "results quiz --json").stdout)
+    assert [(each["status"], each["score"]) for each in results] == [
+        ("graded", 9),
+        ("graded", 0),
+        ("review", 9),
+    ]
+
+
+def test_a_copys_download_is_refused_and_nothing_changes(course):
+    shutil.copytree(course.source(NAME), course.source("week2"))
+    with Runner(course, trusted=True) as runner:
+        assert release(Course.open(), "week2", runner).ok
+    bring_in(course, "brightspace")
+    files = {"quiz.ipynb": (course.release("week2") / "quiz.ipynb").read_text()}
+    works = [Work(MARA, files, FRIDAY + timedelta(7))]
+    write_zip(course.root / "in.zip", entries("brightspace", works))
+
+    def stored():
+        found = (course.root / "submitted", course.state / "attempts", course.state / "lms")
+        return {f: f.read_bytes() for top in found for f in top.rglob("*") if f.is_file()}
+
+    before = stored()
+    assert "those of week2" in fitmark("import quiz in.zip --roster roster.csv", expect=2)
+    assert stored() == before
+    assert "1 new" in fitmark("import week2 in.zip --roster roster.csv", expect=0)
+
+
 def test_stock_nbgrader_export(course):
     bring_in(course, "brightspace")
     command(course.root, "nbgrader", "export", "--to", "all.csv")
@@ -122,6 +180,8 @@ def test_stock_nbgrader_export(course):
         ("import quiz a.csv --roster a.csv --take ann=0", 2, "STUDENT=N"),
         ("export quiz --to csv --out a.csv --roster a.csv", 2, "different files"),
         ("export quiz --to csv --out gradebook.db", 2, "written as CSV"),
+        ("totals --weight quiz=heavy", 2, "ASSIGNMENT=NUMBER"),
+        ("totals", 2, "nothing to total"),
         ("export quiz --to CSV --out b.csv", 1, "Nobody has handed in"),
     ],
 )

@@ -20,6 +20,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 AS_SAVED = {
     "byte order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "semicolons and decimal commas": EUROPEAN,
+    "old Mac": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "a title": "Study hours, spring\n\n" + CLEAN,
     "titles with commas above semicolons": "Hours, spring\nLeeds, 2026\n" + EUROPEAN,
@@ -85,6 +86,7 @@ def test_other_programs_files(tmp_path, suffix):
         (",mpg\nFiat,32\nVolvo,21", {"rownames": ["Fiat", "Volvo"], "mpg": [32, 21]}),
         ("a,,c\n1,2,3\n4,5,6", {"a": [1, 4], "Unnamed: 1": [2, 5], "c": [3, 6]}),
         ("From,ONS\narea,2019,2020\nN,1,2", {"area": ["N"], "2019": [1], "2020": [2]}),
+        ("cars,y\n3+,0\n1,1", {"cars": ["3+", "1"], "y": [0, 1]}),
         ("y\n1\n0", {"y": [1, 0]}),
     ],
 )
@@ -104,6 +106,9 @@ def test_the_right_values(saved, text, columns):
         ("hours\n5,1\n4,25", "more cells than there are headings"),
         ("1.5,low\n2.5,low", "no header row"),
         ('x,y\n1,"a\n2,b', "never closed"),
+        ("x,y\n1.5,0\n#DIV/0!,1", '"x" has #DIV/0! among its numbers'),
+        ("x,y\n1.5,0\n(4.5),1", "among its numbers"),
+        ("x,y\nkg,cm\n1,2\n3,4", "units or labels"),
         ("x,y\n", "no rows"),
         ("\n,,\n", "is empty"),
         ("", "is empty"),

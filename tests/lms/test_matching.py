@@ -229,6 +229,8 @@ def test_moodle_without_its_worksheet_has_no_times_until_it_is_given(desk):
     assert "grading worksheet" in report.problems[0]
     desk.download("moodle", [Work(MARA)])
     assert desk.receipt("mquill") == Receipt(FRIDAY_UTC)
+    desk.download("moodle", [Work(MARA)], roster=roster_rows("plain", CLASS))
+    assert desk.receipt("mquill") == Receipt(FRIDAY_UTC)
 
 
 def test_an_old_moodle_zip_with_a_new_worksheet_overwrites_nothing(desk):

@@ -97,7 +97,7 @@ def _in_any_language(text: str) -> datetime:
         plain = re.sub(r"\(\w+\)", " ", text)
         options = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
         with suppress(ValueError, ArithmeticError):
-            moment = dateparser.parse(plain, settings=options)  # type: ignore[arg-type]
+            moment = dateparser.parse(plain, settings=options)
             if moment and not moment.tzinfo:
                 return moment
     raise ValueError(f'"{text}" is not a date and time. {ADVICE}')

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fitmark.cli.options import assignment_argument, open_assignment
+from fitmark.cli.options import assignment_argument, open_assignment, open_course
 from fitmark.cli.output import say, table
 from fitmark.errors import FitmarkError, WrongCall
 
@@ -190,7 +190,6 @@ def totals_command(
     Example:
       fitmark totals --weight 06=2 --drop-lowest 1 --out totals.csv
     """
-    from fitmark.assignments.folder import Course
     from fitmark.assignments.lock import locked
     from fitmark.files import write_atomically
     from fitmark.lms.common import Report
@@ -198,7 +197,7 @@ def totals_command(
 
     if out:
         _require_csv(out)
-    course, report = Course.open(), Report()
+    course, report = open_course(), Report()
     only = [course.find_assignment(name) for name in assignments]
     weights = {course.find_assignment(name): w for name, w in map(_name_and_weight, weight)}
     with locked(course):

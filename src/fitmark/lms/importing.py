@@ -141,8 +141,6 @@ class _Import:
             attempts.show()
             if origin and origin.sender in lost:
                 del self.record.origins[student]
-            if not attempts.all:
-                self.record.withdrawn.add(student)
             self.report.notes.append(f"{student} no longer has the work that you reassigned.")
 
     def add(self, student: Student, own: list[Arrival], taken: Mapping[str, int | None]) -> None:
@@ -166,7 +164,6 @@ class _Import:
         attempts.show()
         if not kept:
             return
-        self.record.withdrawn.discard(student.id)
         now = attempts.by_preference()[0]
         shown = next((new for new in reversed(kept) if kept[new].key == now.attempt.key), None)
         self._address(student, attempts, kept, shown)
@@ -186,7 +183,7 @@ class _Import:
         self,
         student: Student,
         attempts: Attempts,
-        kept: Mapping[Arrival, Attempt],
+        kept: dict[Arrival, Attempt],
         shown: Arrival | None,
     ) -> None:
         """An LMS takes feedback on its own latest attempt, whichever is marked."""
@@ -202,9 +199,11 @@ class _Import:
 
     def _say_why_not(self, student: Student, attempts: Attempts, last: Attempt) -> None:
         timed = {each.attempt.key: each for each in attempts.by_preference()}
-        now, ours = next(iter(timed.values())), timed[last.key]
+        now, ours = next(iter(timed.values())), timed.get(last.key)
         listed, why = self.report.notes, "it is newer than this download's, or --take chose it"
-        if ours.too_late and ours.lateness.doubt and not now.too_late:
+        if ours is None:
+            why = "an earlier import gave this download's work a better time"
+        elif ours.too_late and ours.lateness.doubt and not now.too_late:
             listed, why = self.report.problems, "this download's is late and may earn no marks"
             why += ". If it came before the close, state its time in fitmark.toml"
         elif ours.too_late and not now.too_late:

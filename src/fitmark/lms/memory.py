@@ -55,7 +55,7 @@ class AssignmentRecord(_Stored):
     declined: dict[str, list[str]] = {}
     """By student, the attempts that version 1's `--take` passed over."""
     withdrawn: set[str] = set()
-    """Students who were given somebody else's work, until `--assign` took it away."""
+    """Those from whom version 1's `--assign` took work away. The record of attempts reads it."""
 
 
 def load_class(course: Course) -> ClassRecord:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from fitmark.assignments.tables import grids
+from fitmark.assignments.grids import grids
 from fitmark.errors import FitmarkError
 from fitmark.lms.common import Rows, Table
 
