@@ -1,7 +1,7 @@
 """Grades a class, doing only what is needed."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from nbgrader.api import Gradebook
@@ -37,7 +37,12 @@ class Graded:
 
 
 def grade(
-    course: Course, name: str, runner: Runner, force: bool = False, progress: Progress = no_progress
+    course: Course,
+    name: str,
+    runner: Runner,
+    force: bool = False,
+    progress: Progress = no_progress,
+    only: Collection[str] | None = None,
 ) -> Graded:
     with locked(course), open_gradebook(course) as gradebook:
         assignment = load_for_grading(course, name)
@@ -46,6 +51,7 @@ def grade(
         inputs = to_grade(
             course, assignment, records, ids_allowed(course, gradebook, assignment), force
         )
+        inputs = {s: each for s, each in inputs.items() if only is None or s in only}
         to_run = sum(force or _is_new(records.get(s), each) for s, each in inputs.items())
         # Before the runner, whose threads would rule out a fork.
         with Workers(course, assignment, _workers_for(len(inputs), to_run, runner)) as workers:
