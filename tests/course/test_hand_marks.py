@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from fitmark.assignments.folder import Course
 from fitmark.course.grading.grade import grade
 from fitmark.course.handback.feedback import refresh_feedback
+from fitmark.course.preparing.release import release
 from fitmark.errors import FitmarkError, WrongCall
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.hand_marks import Seen
@@ -414,3 +415,18 @@ def test_the_last_mark_given_for_an_answer_always_stands(course, book, seed):
         expected = [None, *(mark for each, mark, _ in given if each == fingerprint)][-1]
         assert answer(book, "ann").result.score == expected
         assert book.gradebook.find_grade("words", NAME, NAME, "ann").manual_score == expected
+
+
+def test_marks_follow_folders_that_are_renamed_or_swapped(course, book, runner):
+    save(book, "ann", points=2, comment="Good.")
+    book.repair(P, "kim", Repair("everybody"))
+    shutil.copytree(course.source(NAME), course.source("other"))
+    assert release(course, "other", runner).ok
+    for moves in [[(NAME, "week-1")], [("week-1", "x"), ("other", "week-1"), ("x", "other")]]:
+        for old, new in moves:
+            course.source(old).rename(course.source(new))
+        found = grade(Course.open(course.root), new, runner).results
+        assert [result.score for result in found] == [11, 9, 9]
+        assert found[0].questions[-1].comment == "Good."
+    assert {result.status for result in class_results(course, "week-1")} == {"missing"}
+    assert {each.name for each in book.gradebook.assignments} == {"other", "week-1"}

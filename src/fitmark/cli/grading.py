@@ -3,7 +3,7 @@
 import click
 
 from fitmark.cli import summaries
-from fitmark.cli.options import assignment_argument, jobs_option, open_assignment
+from fitmark.cli.options import assignment_argument, jobs_option, open_assignment, open_course
 from fitmark.cli.output import progress_bar, say, table
 from fitmark.errors import FitmarkError
 
@@ -124,10 +124,9 @@ def report(assignment: str) -> None:
 @click.command()
 def status() -> None:
     """Show where every assignment stands, and the next command to run."""
-    from fitmark.assignments.folder import Course
     from fitmark.course.status import course_status, settings_that_match_nothing
 
-    course = Course.open()
+    course = open_course()
     stages = course_status(course)
     table(["Assignment", "State", "Next"], [(s.assignment, s.state, s.next) for s in stages])
     for text in settings_that_match_nothing(course):

@@ -17,9 +17,10 @@ from fitmark.errors import FitmarkError
 from fitmark.gradebook.in_step import SHOWN
 from fitmark.gradebook.ledger import LEDGER
 from fitmark.gradebook.records import RECORDS
+from fitmark.gradebook.renames import FILED, follow_renames
 from fitmark.gradebook.scores import INDEXES
 
-OWN_TABLES = [RECORDS, LEDGER, SHOWN]
+OWN_TABLES = [RECORDS, LEDGER, SHOWN, FILED]
 
 
 @contextmanager
@@ -44,6 +45,7 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
             RECORDS.metadata.create_all(gradebook.engine, OWN_TABLES)
             for index in INDEXES:
                 index.create(gradebook.engine, checkfirst=True)
+            follow_renames(gradebook, course.identities())
             yield gradebook
     except sql.exc.OperationalError as error:
         raise FitmarkError(

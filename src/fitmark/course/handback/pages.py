@@ -3,8 +3,7 @@
 import mimetypes
 import re
 from base64 import b64encode
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -33,6 +32,7 @@ class Pages:
     course: Course
     assignment: Assignment
     solutions: bool = False
+    _keys_of: dict[str, "Keys"] = field(default_factory=dict)
 
     def write(self, result: StudentResult) -> None:
         folder = self.course.feedback(result.student, self.assignment.name)
@@ -62,7 +62,7 @@ class Pages:
             if self.solutions:
                 section = replace(section, model_answer=notebook.model_answer(question))
             if self.solutions and question.kind == "key":
-                key = self._keys.of(notebook, result.variant)
+                key = self._keys(result.release).of(notebook, result.variant)
                 section = replace(section, worked=key.worked(question.id))
             sections.append(section)
         return sections
@@ -100,9 +100,10 @@ class Pages:
                 found.setdefault(role, []).append(cell)
         return found
 
-    @cached_property
-    def _keys(self) -> "Keys":
+    def _keys(self, release: str) -> "Keys":
         # Only worked solutions need the scientific libraries.
         from fitmark.assignments.keys import Keys
 
-        return Keys(self.assignment, self.course.state / "cache")
+        if release not in self._keys_of:
+            self._keys_of[release] = Keys(self.assignment.on(release), self.course.state / "cache")
+        return self._keys_of[release]
