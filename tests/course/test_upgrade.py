@@ -10,6 +10,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -33,12 +34,9 @@ def course(tmp_path):
 
 
 def marks(results):
-    names = "id", "score", "max_score", "comment", "hand_marked"
-    return [
-        (each["student"], each["name"], each["status"], each["score"], each["variant"])
-        + tuple([question[name] for name in names] for question in each["questions"])
-        for each in results
-    ]
+    facts = itemgetter("student", "name", "status", "score", "variant")
+    marked = itemgetter("id", "score", "max_score", "comment", "hand_marked")
+    return [(facts(each), list(map(marked, each["questions"]))) for each in results]
 
 
 def now(fitmark):  # noqa: F811
@@ -58,8 +56,10 @@ def test_marks_comments_and_reviews_are_the_same_before_and_after_grading(course
     with open_gradebook(course) as gradebook:
         assert gradebook.find_comment("eta-answer", NAME, NAME, "ann").comment == "Neatly done."
 
-    # The roster and the column are remembered.
-    fitmark("export", NAME, "--to", "canvas", "--out", "marks.csv", expect=1)
+    # The roster is remembered. So is the column, but that release may have guessed it.
+    export = "export", NAME, "--to", "canvas", "--out", "marks.csv"
+    assert 'last went under "Homework 1' in fitmark(*export, expect=2).output
+    fitmark(*export, "--column", "Homework 1", expect=1)
     header, *rows = simulated.read_csv(course.root / "marks.csv")
     sent = {row[3]: row[header.index("Homework 1 (88120)")] for row in rows}
     assert (float(sent["ann"]), float(sent["cat"]), sent.get("dan", "")) == (11.5, 12.5, "")
@@ -81,7 +81,8 @@ def test_a_notebook_that_is_still_out_is_marked_on_what_it_was_handed(course, fi
     eve = simulated.Person("Eve", "Marsh", "eve", "0048215", 40115)
     work = simulated.Work(eve, {"quiz.ipynb": (STORED / "still-out.ipynb").read_text()})
     simulated.write_zip(course.root / "late.zip", simulated.entries("canvas", [work]))
-    fitmark("import", NAME, "late.zip")
+    simulated.write_csv(course.root / "roster.csv", simulated.roster_rows("canvas", [eve]))
+    fitmark("import", NAME, "late.zip", "--roster", "roster.csv")
     fitmark("grade", NAME, expect=1)
     *others, last = now(fitmark)
     assert (last["student"], last["status"], last["score"]) == ("eve", "graded", 9)

@@ -66,7 +66,8 @@ def identify(ledger: Ledger, assignment: Assignment) -> tuple[Asked, ...]:
     """Today's questions and scheme items, each under the identity that it had before."""
     history = [each for _, questions in ledger.find(Questions) for each in questions.asked]
     today = list(_in_source(assignment))
-    unmatched, same = dict(enumerate(today)), {}
+    unmatched = dict(enumerate(today))
+    same: dict[int, str] = {}
     known = {each.identity: each for each in history}
     # A question that was removed comes back only if none of those still there fits.
     for candidates in (asked_today(ledger), tuple(known.values())):
@@ -98,7 +99,7 @@ def _in_source(assignment: Assignment) -> Iterator[Asked]:
             solution = [cell["source"] for cell in notebook.model_answer(question)]
             key = question_key(notebook.name, question.id)
             items = [RubricItem("", i.points, i.text) for i in read_scheme(question.scheme)]
-            wording = digest(question.kind, question.prompt, solution)
+            wording = digest(question.kind, question.prompt, solution or question.hidden)
             cell = notebook.cells[question.index]["id"]
             yield Asked(key, key, cell, wording, question.points, tuple(items))
 
