@@ -5,10 +5,10 @@ options(warn = 2)
 read <- function(folder, name) read.csv(file.path("../../../source", folder, "data", name))
 
 # glm takes its covariance from the weights before the last step, so start again at the solution.
-tight_glm <- function(formula, family, data) {
+tight_glm <- function(formula, family, data, ...) {
   control <- glm.control(epsilon = 1e-12, maxit = 100)
-  start <- coef(glm(formula, family, data, control = control))
-  do.call(glm, list(formula, family, data, start = start, control = control))
+  start <- coef(do.call(glm, list(formula, family, data, control = control, ...)))
+  do.call(glm, list(formula, family, data, start = start, control = control, ...))
 }
 
 tight_nb <- function(formula, data) {
@@ -16,11 +16,11 @@ tight_nb <- function(formula, data) {
 }
 
 # polr differences its gradient for the Hessian, and the default step is too coarse for 1e-6.
-tight_polr <- function(formula, data) {
-  rough <- polr(formula, data)
+tight_polr <- function(formula, data, ...) {
+  rough <- polr(formula, data, ...)
   start <- c(coef(rough), rough$zeta)
   control <- list(reltol = 0, maxit = 10000, ndeps = rep(1e-5, length(start)))
-  do.call(polr, list(formula, data, start = start, Hess = TRUE, control = control))
+  do.call(polr, list(formula, data, start = start, Hess = TRUE, control = control, ...))
 }
 
 tight_multinom <- function(formula, data) {

@@ -3,12 +3,13 @@
 import numpy as np
 
 from fitmark.key.loading import load_key
-from fitmark.marking import all_expected
+from fitmark.marking import all_expected, audit
+from fitmark.marking.expected_values import right_routes
 
 TOLERANCE = 1e-6
 
 
-def errors(definitions, cases, table):
+def errors(definitions, cases, table, by_any_route=()):
     """The largest relative error of each case: a quantity's text, and R's numbers for it."""
     regions = {quantity: f'key.expect("x", {quantity})' for quantity in cases}
     first = next(iter(regions))
@@ -16,12 +17,20 @@ def errors(definitions, cases, table):
     key = load_key(regions, table)
     found = {}
     for quantity, landed in all_expected(key).items():
-        assert landed, f"{quantity} cannot be worked out. {key.questions[quantity].error or ''}"
-        ours, theirs = np.ravel(landed[0].right), np.ravel(cases[quantity])
-        assert ours.shape == theirs.shape, quantity
+        assert landed, f"{quantity} cannot be worked out. {_why(key, quantity)}"
+        theirs, values = np.ravel(cases[quantity]), [landed[0].right]
+        if quantity in by_any_route:
+            (stated,) = key.questions[quantity].expectations
+            values = [route.value(stated.answer).point for route in right_routes(stated)]
+        assert np.size(values[0]) == theirs.size, quantity
         # Only a value that is exactly 0 in R, such as an empty cell, is compared absolutely.
-        found[quantity] = np.max(np.abs(ours - theirs) / np.where(theirs, np.abs(theirs), 1))
+        size = np.where(theirs, np.abs(theirs), 1)
+        found[quantity] = min(np.max(np.abs(np.ravel(ours) - theirs) / size) for ours in values)
     return found
+
+
+def _why(key, name):
+    return [fault.text for fault in audit(key).problems if fault.question == name]
 
 
 def too_far(found):

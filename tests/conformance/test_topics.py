@@ -57,7 +57,8 @@ def test_a_topic_agrees_with_r(topic):
     assert values.keys() == cases.keys()
     expected = {quantity: values[name] for name, quantity in cases.items()}
     assert len(expected) == len(cases), "Two cases have the same statement."
-    found = errors(definitions, expected, lambda name: pd.read_csv(SOURCE / files[name]))
+    other = [quantity for name, quantity in cases.items() if name.endswith("_in_r")]
+    found = errors(definitions, expected, lambda name: pd.read_csv(SOURCE / files[name]), other)
     assert not too_far(found)
 
 

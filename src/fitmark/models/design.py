@@ -131,6 +131,9 @@ class Design:
             ]
         )
 
+    def mean_of(self, variable: str) -> float:
+        return float(np.average(self.on(None).column(variable), weights=self._weights()))
+
     def _weights(self) -> np.ndarray | None:
         return self.rows.numbers(self.weight) if self.rows and self.weight else None
 
@@ -157,8 +160,7 @@ class Design:
                 raise Unavailable(f"at= needs a value for {listed(absent)}.")
             if factor.coding or any(self.rows.is_categorical(code_for(name)) for name in absent):
                 return float(np.average(factor.values(self.rows), weights=self._weights()))
-            for name in absent:
-                profile[name] = np.average(self.rows.column(name), weights=self._weights())
+            profile |= {name: self.mean_of(name) for name in absent}
         if self.rows is not None:
             self.rows.check_row_by_row(factor.code)
         row = Rows({name: np.array([value]) for name, value in profile.items()}, self.rows)

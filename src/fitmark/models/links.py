@@ -19,9 +19,13 @@ class Link(str):
     """The link of a probability, in LaTeX, with P standing for it."""
     inverse_maths = ""
     """The inverse link, with E standing for η."""
-    inverse_code = ""
+    inverse_words = ""
+    ratio = ""
+    """What exp(b) is, if anything."""
     glm = ""
     """Its class in `sm.families.links`."""
+    latent_variance = np.nan
+    """Of the error in a latent variable."""
     distr = ""
     """What `OrderedModel` takes for it."""
 
@@ -61,13 +65,9 @@ class IdentityLink(Link):
 
 
 class LogLink(Link):
-    scale, maths, inverse_maths, inverse_code, glm = (
-        "log-count",
-        r"\log P",
-        r"\exp(E)",
-        "np.exp",
-        "Log",
-    )
+    ratio = "rate ratio"
+    scale, maths, inverse_maths = "log-count", r"\log P", r"\exp(E)"
+    inverse_words, glm = "`np.exp`", "Log"
 
     def eta(self, mean: Any) -> Any:
         return np.log(mean)
@@ -83,8 +83,9 @@ class LogLink(Link):
 
 
 class LogitLink(Link):
+    ratio, latent_variance = "odds ratio", np.pi**2 / 3
     scale, maths, inverse_maths = "log-odds", r"\operatorname{logit} P", "1 / (1 + e^{-(E)})"
-    inverse_code, glm, distr = "special.expit", "Logit", '"logit"'
+    inverse_words, glm, distr = "the logistic function", "Logit", '"logit"'
 
     def eta(self, mean: Any) -> Any:
         return special.logit(mean)
@@ -106,8 +107,9 @@ class LogitLink(Link):
 
 
 class ProbitLink(Link):
+    latent_variance = 1.0
     scale, maths, inverse_maths = "probit", r"\Phi^{-1}(P)", r"\Phi(E)"
-    inverse_code, glm, distr = "stats.norm.cdf", "Probit", '"probit"'
+    inverse_words, glm, distr = "the normal distribution function, `norm.cdf`", "Probit", '"probit"'
 
     def eta(self, mean: Any) -> Any:
         return special.ndtri(mean)
@@ -129,8 +131,9 @@ class ProbitLink(Link):
 
 
 class CloglogLink(Link):
+    ratio, latent_variance = "hazard ratio", np.pi**2 / 6
     scale, maths, inverse_maths = "cloglog", r"\log(-\log(1 - P))", r"1 - \exp(-\exp(E))"
-    inverse_code, glm, distr = "1 - np.exp(-np.exp(eta))", "CLogLog", "stats.gumbel_l"
+    inverse_words, glm, distr = "1 − exp(−exp(η))", "CLogLog", "stats.gumbel_l"
 
     def eta(self, mean: Any) -> Any:
         return np.log(-np.log1p(-mean))

@@ -100,7 +100,7 @@ class Rows:
     ) -> None:
         self.table = table
         self.count = len(table) if isinstance(table, pd.DataFrame) else 1
-        self._fitted_on = fitted_on
+        self._fitted_on: Rows | None = fitted_on and (fitted_on._fitted_on or fitted_on)
         self._values: dict[str, Any] = {}
         self._numbers: dict[tuple[str, int | None], np.ndarray] = {}
         self._levels: dict[str, tuple[np.ndarray, tuple[str, ...]]] = {}
@@ -150,12 +150,21 @@ class Rows:
         def transform(name: str, *arguments: Any, **options: Any) -> Any:
             if self._fitted_on:
                 self._fitted_on.value(code)
-                learner = self._fitted_on._learned[code][len(learned)]
+                learner, ends = self._fitted_on._learned[code][len(learned)]
             else:
                 learner = _LEARNED[name].__patsy_stateful_transform__()
                 learner.memorize_chunk(*arguments, **options)
                 learner.memorize_finish()
-            learned.append(learner)
+                ends = np.min(arguments[0]), np.max(arguments[0])
+            learned.append((learner, ends))
+            x, inside = arguments[0], np.clip(arguments[0], *ends)
+            if name == "bs" and 0 < np.abs(x - inside).max() < 1e-3 * (ends[1] - ends[0]):
+                # A slope at the end of the range needs a value just beyond it.
+                end, mirror = (
+                    learner.transform(each, *arguments[1:], **options)
+                    for each in (inside, 2 * inside - x)
+                )
+                return 2 * end - mirror
             return learner.transform(*arguments, **options)
 
         names = _FUNCTIONS | {"Q": self.column} | {f: partial(transform, f) for f in _LEARNED}

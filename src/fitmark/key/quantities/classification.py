@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitmark.calculation.quantity import BadKey, Formula, Mistake, Quantity
+from fitmark.calculation.quantity import BadKey, Formula, Labels, Mistake, Quantity
+from fitmark.key.custom import place_of
 from fitmark.key.quantities import model_values
 from fitmark.key.quantities.descriptive import rows_to_score
 from fitmark.key.shortcuts import SCORES
@@ -21,8 +22,41 @@ _LAYOUT = "The actual class goes down the side, and the predicted class across t
 
 
 def _tally(model: Fit, table: pd.DataFrame | None, threshold: Any, flag: Any = np.greater) -> Any:
-    flagged = flag(model.predict(table), threshold)
-    return np.bincount(2 * model.outcome(table).astype(int) + flagged, minlength=4).reshape(2, 2)
+    flagged, y = flag(model.predict(table), threshold), model.outcome(table)
+    return np.round([np.bincount(flagged, model.trials(table) * x, 2) for x in (1 - y, y)], 9)
+
+
+def _category_table(model: Quantity, data: str | None, rows: str | None) -> Quantity:
+    def tally(model: Fit, table: pd.DataFrame | None = None) -> pd.DataFrame:
+        counts = np.zeros((len(model.categories),) * 2)
+        likeliest = model.predict(table).argmax(axis=1)
+        np.add.at(counts, (model.outcome(table), likeliest), model.trials(table))
+        return pd.DataFrame(counts, model.categories, model.categories)
+
+    def as_crosstab(model: Fit, table: pd.DataFrame | None = None) -> pd.DataFrame | None:
+        """It has no column for a category that is never predicted."""
+        counts = tally(model, table)
+        return None if counts.any().all() else counts.loc[:, counts.any()]
+
+    return define(
+        tally,
+        "Predict each row's most likely category, and count by the actual one: {value}.",
+        slip(
+            "matrix-transposed",
+            f"Your rows and columns are swapped. {_LAYOUT}",
+            lambda value: value.T,
+        ),
+        extra(
+            "scored-on-training-rows",
+            TRAINING_ROWS,
+            lambda model, table=None: tally(model) if is_held_out(model, table) else None,
+        ),
+        also=[as_crosstab],
+        exact=True,
+        scale="categories",
+        model=model,
+        **rows_to_score(model, data, rows),
+    )
 
 
 def confusion_matrix(
@@ -51,7 +85,11 @@ def confusion_matrix(
             raise BadKey("Give a model, or all of tn=, fp=, fn= and tp=.")
         cells = vector([counts[name] for name in _CELLS])
         return define(lambda cells: cells.reshape(2, 2), None, *mistakes, **options, cells=cells)
-    model = model_values.model_of(model)
+    model = model_values.model_of(model, "binary", "has_scale", "categorical")
+    if counts:
+        raise BadKey(f"confusion_matrix has no option {min(counts)}= for a model.")
+    if model.model.family.categorical:
+        return _category_table(model, data, rows)
 
     def counted_with_ties(model: Fit, threshold: Any, table: Any = None) -> Any:
         tied = np.isclose(model.predict(table), threshold, rtol=0, atol=1e-12).any()
@@ -91,9 +129,26 @@ def is_held_out(model: Fit, table: pd.DataFrame | None) -> bool:
     return table is not None and model.design.rows is not None and not table.equals(model.table)
 
 
-def _matrix(source: Any) -> Quantity:
+def _matrix(source: Any, category: Any = None, any_size: bool = False) -> Quantity:
     step = as_step(source)
-    return step if step.model is None else confusion_matrix(step)
+    step = step if step.model is None else confusion_matrix(step)
+    if step.scale != "categories":
+        if category is not None:
+            raise BadKey("category= is for the table of an ordinal or multinomial model.")
+        return step
+    if category is None and not any_size:
+        raise BadKey("This measure is for two classes. Say which counts as positive: category=.")
+
+    def formula(m: Any, labels: Labels) -> Any:
+        down, across = labels
+        square = pd.DataFrame(m, down, across).reindex(columns=down, fill_value=0).to_numpy()
+        if category is None:
+            return square
+        positive = np.arange(len(down)) == place_of(labels, category)[0]
+        sides = np.array([~positive, positive], float)
+        return sides @ square @ sides.T
+
+    return define(formula, None, exact=True, reads_labels="m", m=step)
 
 
 def cell(matrix: Any, name: str) -> Quantity:
@@ -121,7 +176,7 @@ def _share(matrix: Any, what: str, top: Formula, bottom: Formula, *mistakes: Mis
         scale="probability",
         shortcuts=SCORES,
         unshown=0,
-        m=_matrix(matrix),
+        m=matrix,
     )
 
 
@@ -134,7 +189,7 @@ _ACCURACY = extra(
 
 def accuracy(matrix: Any) -> Quantity:
     return _share(
-        matrix,
+        _matrix(matrix, any_size=True),
         "Accuracy is the share of all rows that are classed rightly",
         np.trace,
         np.sum,
@@ -148,7 +203,7 @@ def accuracy(matrix: Any) -> Quantity:
 
 def majority_baseline(matrix: Any) -> Quantity:
     return _share(
-        matrix,
+        _matrix(matrix, any_size=True),
         "Always predicting the commoner class is right for that class's share",
         lambda m: m.sum(axis=1).max(),
         np.sum,
@@ -160,9 +215,9 @@ def majority_baseline(matrix: Any) -> Quantity:
     )
 
 
-def precision(matrix: Any) -> Quantity:
+def precision(matrix: Any, category: Any = None) -> Quantity:
     return _share(
-        matrix,
+        _matrix(matrix, category),
         "Precision is the share of flagged rows that really are positive",
         lambda m: m[1, 1],
         lambda m: m[:, 1].sum(),
@@ -175,9 +230,9 @@ def precision(matrix: Any) -> Quantity:
     )
 
 
-def recall(matrix: Any) -> Quantity:
+def recall(matrix: Any, category: Any = None) -> Quantity:
     return _share(
-        matrix,
+        _matrix(matrix, category),
         "Recall is the share of real positives that are flagged",
         lambda m: m[1, 1],
         lambda m: m[1].sum(),
@@ -212,22 +267,24 @@ def _of_negatives(matrix: Any, what: str, place: int, other: str) -> Quantity:
     )
 
 
-def specificity(matrix: Any) -> Quantity:
+def specificity(matrix: Any, category: Any = None) -> Quantity:
     what = "Specificity is the share of real negatives that are not flagged"
-    return _of_negatives(matrix, what, 0, "false positive rate")
+    return _of_negatives(_matrix(matrix, category), what, 0, "false positive rate")
 
 
-def false_positive_rate(matrix: Any) -> Quantity:
+def false_positive_rate(matrix: Any, category: Any = None) -> Quantity:
     what = "The false positive rate is the share of real negatives that are flagged"
-    return _of_negatives(matrix, what, 1, "specificity")
+    return _of_negatives(_matrix(matrix, category), what, 1, "specificity")
 
 
 _precision, _recall = precision, recall
 
 
-def f1(matrix: Any = None, *, precision: Any = None, recall: Any = None) -> Quantity:
+def f1(
+    matrix: Any = None, *, precision: Any = None, recall: Any = None, category: Any = None
+) -> Quantity:
     if matrix is not None:
-        matrix = _matrix(matrix)
+        matrix = _matrix(matrix, category)
         precision, recall = _precision(matrix), _recall(matrix)
     return define(
         lambda p, r: 2 * p * r / (p + r),

@@ -4,20 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.calculation.quantity import Quantity
+from fitmark.calculation import model_steps
+from fitmark.calculation.quantity import BadKey, Quantity
+from fitmark.calculation.worked_solution import signed_sum
 from fitmark.errors import Unavailable
 from fitmark.key.quantities import model_values
-from fitmark.key.quantities.linear_predictor import At, at_profile, linear_predictor
+from fitmark.key.quantities.diagnostics import RAW
+from fitmark.key.quantities.linear_predictor import At, at_profile, filled_in, linear_predictor
 from fitmark.key.shortcuts import PREDICTION
-from fitmark.key.step import as_step, define, extra, slip
+from fitmark.key.step import as_step, define, extra, percent, slip
 from fitmark.models import Fit
+from fitmark.models.families import POISSON
+from fitmark.models.scenarios import Scenario
 
 _BASE_10 = slip(
     "base-10-log",
     "{given} uses logs to base 10. Use the natural log, `np.log`.",
     lambda value: value / np.log(10),
 )
-_RAW = "That is observed less expected. Divide it by the standard deviation that the model expects."
 
 
 def log_of_mean(values: Any) -> Quantity:
@@ -61,7 +65,68 @@ def expected_count(
     source: Any, at: At = None, rest: str | None = None, exposure: Any = None
 ) -> Quantity:
     """exposure × exp(η). Without `exposure`, it is taken from `at`, or else is 1."""
-    eta = as_step(source)
+    start = as_step(source)
+    model = model_steps.model_behind(start)
+    if start.model is not None:
+        model_values.model_of(start, "counts")
+    mean = _mean(start, at, rest, exposure)
+    if model is None or model.model.family.glm or not model.model.family.counts:
+        return mean
+    if start.model is None:
+        raise BadKey("η alone does not give this model's expected count. Give the model and at=.")
+    return define(
+        lambda model, mean, zero=None: model.family.expected(model, mean, zero),
+        lambda model: f"That is μ. {model.family.expected_words}: {{value}}.",
+        slip(
+            "zeros-not-allowed-for",
+            "{given} is exp(η), the mean before the model's treatment of zeros. Allow for it.",
+            lambda mean: mean,
+        ),
+        extra(
+            "complement",
+            "You have multiplied by the chance of the opposite outcome in the part for zeros.",
+            lambda model, mean, zero=None: zero and model.family.expected(model, mean, 1 - zero),
+        ),
+        shortcuts=PREDICTION,
+        unshown=2,
+        model=model,
+        mean=mean,
+        **({"zero": zero_part_probability(model, at, rest)} if model.model.zero else {}),
+    )
+
+
+def zero_part_probability(model: Any, at: At = None, rest: str | None = None) -> Quantity:
+    """The chance of an excess zero, or of clearing a hurdle.
+
+    key.zero_part_probability("inflated", at={"chronic": 10})
+    """
+    model = model_values.model_of(model, "zero_prefix")
+    eta = define(
+        lambda b, x: b @ x,
+        lambda b, x: (
+            f"For zeros, $\\eta = {signed_sum(list(zip(b, x, strict=True)))} = {{value}}$."
+        ),
+        b=define(lambda model: model.zero.parameters, None, noise=1e-4, model=model),
+        x=at_profile(model, at, rest, lambda model, at, means: model.zero.row(at, means)),
+    )
+    link = model.model.zero_link
+    return define(
+        lambda eta, model: model.zero.mean(eta),
+        f"Its probability is ${link.inverse_maths.replace('E', '{eta}')} = {{value}}$.",
+        slip(
+            "complement",
+            "{given} is the chance of the opposite outcome. Check which one this part models.",
+            lambda value: 1 - value,
+        ),
+        percent(extra),
+        scale="probability",
+        shortcuts=PREDICTION,
+        eta=eta,
+        model=model,
+    )
+
+
+def _mean(eta: Quantity, at: At, rest: str | None, exposure: Any) -> Quantity:
     inputs = {}
     if eta.model is not None:
         model, eta = eta, linear_predictor(eta, at, rest)
@@ -118,20 +183,70 @@ def expected_count(
     )
 
 
-def _chance_of_zero(model: Fit, mean: Any) -> Any:
-    return (1 + model.alpha * mean) ** (-1 / model.alpha) if model.alpha else np.exp(-mean)
+def count_probability(
+    model: Any, count: int, at: At = None, rest: str | None = None, tail: str = "exactly"
+) -> Quantity:
+    """The chance of a count, averaged over the rows where `at` leaves values open.
+
+    key.count_probability("nb", 0, at={"chronic": 10})
+    """
+    if tail not in ("exactly", "at most", "at least"):
+        raise BadKey(f'tail must be "exactly", "at most" or "at least", not {tail!r}.')
+    if not isinstance(count, int | np.integer) or count < 0:
+        raise BadKey(f"Give the count as a whole number from 0, not {count!r}.")
+    model = model_values.model_of(model, "counts")
+    counts = [count] if tail == "exactly" else range(count + (tail == "at most"))
+
+    def formula(model: Fit, b: Any, at: Any, family: Any = None) -> Any:
+        rows = Scenario(means=rest == "means").setting(at).of(model)
+        mean, zero = rows.parts(model.with_parameters(b))
+        each = ((family or model.family).probability(k, mean, model.alpha, zero) for k in counts)
+        chance = sum(map(rows.average, each))
+        return 1 - chance if tail == "at least" else chance
+
+    return define(
+        lambda model, b, at: formula(model, b, at),
+        lambda model: (
+            f"Put the fitted values into the {model.family.words} probability function. The "
+            f"chance of {tail} {count} is {{value}}."
+        ),
+        extra(
+            "poisson-for-model",
+            "You have used the Poisson formula at exp(η). Use this model's own distribution.",
+            lambda model, b, at: (
+                None if model.family is POISSON else formula(model, b, at, POISSON)
+            ),
+        ),
+        extra(
+            "complement",
+            "{given} is the chance that this does not happen.",
+            lambda value: 1 - value,
+        ),
+        percent(extra),
+        scale="probability",
+        shortcuts=PREDICTION,
+        # The mean is rounded too, and a count far from it magnifies that.
+        unshown=4,
+        model=model,
+        b=model_values.parameters(model),
+        at=filled_in(model, at, rest),
+    )
 
 
 def expected_zeros(model: Any) -> Quantity:
+    def at_the_mean(model: Fit) -> Any:
+        mean, rows = np.average(model.predict(), weights=model.trials()), model.trials().sum()
+        return rows * model.family.probability(0, mean, model.alpha) if model.family.glm else None
+
     return define(
-        lambda model: _chance_of_zero(model, model.predict()).sum(),
+        lambda model: model.count_probability(0) @ model.trials(),
         "Add up each row's chance of a zero at its own fitted mean: {value}.",
         extra(
             "zeros-at-the-mean",
             "You have used one overall mean. Each row has its own, so add up the rows' chances.",
-            lambda model: model.n * _chance_of_zero(model, model.predict().mean()),
+            at_the_mean,
         ),
-        model=model_values.model_of(model, "poisson", "negative_binomial"),
+        model=model_values.model_of(model, "counts"),
     )
 
 
@@ -140,7 +255,7 @@ def pearson_residual(observed: Any, expected: Any) -> Quantity:
     return define(
         lambda y, mean: (y - mean) / np.sqrt(mean),
         r"The Pearson residual is $({y} - {mean}) / \sqrt{mean} = {value}$.",
-        slip("raw-residual", _RAW, lambda y, mean: y - mean),
+        slip("raw-residual", RAW, lambda y, mean: y - mean),
         slip(
             "variance-for-sd",
             "You have divided by the variance. Divide by its square root.",
@@ -155,25 +270,4 @@ def pearson_residual(observed: Any, expected: Any) -> Quantity:
         unshown=2,
         y=observed,
         mean=expected,
-    )
-
-
-def unit_variance(model: Fit) -> np.ndarray:
-    """The variance of each row's outcome, for one trial and a dispersion of 1."""
-    mean = model.predict()
-    return mean * (1 - mean) if model.family == "binomial" else mean + (model.alpha or 0) * mean**2
-
-
-def pearson_residuals(model: Any) -> Quantity:
-    def raw(model: Fit) -> np.ndarray:
-        return model.outcome() - model.predict()
-
-    return define(
-        lambda model: raw(model) * np.sqrt(model.trials() / unit_variance(model)),
-        "Divide each row's observed less expected by the model's standard deviation for it.",
-        slip("raw-residual", _RAW, raw),
-        labels=lambda model: model.table.index,
-        noise=1e-5,
-        shortcuts=frozenset({"resid_pearson"}),
-        model=model_values.model_of(model, "poisson", "negative_binomial", "binomial"),
     )

@@ -12,6 +12,7 @@ from fitmark.key.quantities import model_values
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import define, extra, percent, slip
 from fitmark.models import select_rows
+from fitmark.models.links import IDENTITY
 
 TRANSPOSED = "Your rows and columns are swapped. Check which goes down the side."
 
@@ -109,11 +110,31 @@ def variance(data: str, column: str, rows: str | None = None) -> Quantity:
     )
 
 
-def crosstab(data: str, down: str, across: str, rows: str | None = None) -> Quantity:
+def crosstab(
+    data: str,
+    down: str,
+    across: str,
+    rows: str | None = None,
+    *,
+    by: str | None = None,
+    weights: str | None = None,
+) -> Quantity:
+    def formula(table: pd.DataFrame) -> Any:
+        counts = _values(table, weights) if weights else pd.Series(1, table.index)
+        axes = _values(table, down), _values(table, across)
+
+        def tally(kept: Any) -> pd.DataFrame:
+            return pd.crosstab(*axes, counts * kept, aggfunc="sum").fillna(0)
+
+        if by is None:
+            return tally(True)
+        strata = _values(table, by)
+        return np.array([tally(strata == each) for each in sorted(strata.dropna().unique())])
+
     return define(
-        lambda table: pd.crosstab(_values(table, down), _values(table, across)),
-        f"Count the rows by {plain(down)} and {plain(across)}.",
-        extra("matrix-transposed", TRANSPOSED, lambda value: value.T),
+        formula,
+        f"Count the rows by {plain(down)} and {plain(across)}{f', within {plain(by)}' * bool(by)}.",
+        extra("matrix-transposed", TRANSPOSED, lambda value: value.swapaxes(-2, -1)),
         exact=True,
         table=_rows(data, rows),
     )
@@ -134,7 +155,7 @@ def fitted_values(model: Any, data: str | None = None, rows: str | None = None) 
             "linear-predictor-for-fitted",
             "These are values of η: a logit's `fittedvalues` are log-odds. Use `predict`.",
             lambda model, table=None: (
-                None if model.link == "identity" or model.categories else model.eta(table)
+                None if model.link is IDENTITY or model.categories else model.eta(table)
             ),
         ),
         labels=labels,

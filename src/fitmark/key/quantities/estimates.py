@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.calculation import model_steps
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.quantity import Quantity
 from fitmark.calculation.worked_solution import number
 from fitmark.key.quantities import model_values
 from fitmark.key.quantities.binary_fits import against_baseline
+from fitmark.key.quantities.combinations import slope_at
+from fitmark.key.quantities.delta_method import VARIANCE_FOR_SE, delta_method
+from fitmark.key.quantities.linear_predictor import At
 from fitmark.key.step import Several, as_step, define, extra, slip
 from fitmark.models import Fit
 
@@ -31,11 +33,13 @@ SIGN = extra(
 _ANOTHER = "{given} belongs to another term. Check which row of the output you have read."
 
 
-def coefficient(model: Any, term: Any = None, per: float = 1, category: Any = None) -> Quantity:
+def coefficient(
+    model: Any, term: Any = None, per: float = 1, category: Any = None, at: At = None
+) -> Quantity:
     """One coefficient, for `per` units of its predictor."""
     start = as_step(model)
     if start.model is not None:
-        start = _read(start, term, category)
+        start = slope_at(start, term, at, per, category) if at else _read(start, term, category)
     if per == 1:
         return start
     return define(
@@ -67,7 +71,7 @@ def _read(model: Quantity, term: str, category: Any) -> Quantity:
             lambda model: Several(model.coefficient(t, category) for t in _others(model, term)),
         ),
     ]
-    if model_steps.family(model) == "multinomial":
+    if model.model.family.has_equations:
         step.mistakes += [
             slip(
                 "wrong-column",
@@ -88,12 +92,17 @@ def _read(model: Quantity, term: str, category: Any) -> Quantity:
     return step
 
 
+def _place(model: Fit, term: str) -> int:
+    """Among `all_terms`."""
+    return model.design.position(term) if model.equations else model.position(term)
+
+
 def _others(model: Fit, term: str) -> list[str]:
-    return [each for each in model.terms if each != model.terms[model.design.position(term)]]
+    return [each for i, each in enumerate(model.all_terms) if i != _place(model, term)]
 
 
 def _separately(model: Fit, pick: Any) -> Any:
-    fitted = model.family == "multinomial" and model.design.rows is not None
+    fitted = model.family.has_equations and model.design.rows is not None
     return pick(against_baseline(model)) if fitted else None
 
 
@@ -106,19 +115,19 @@ def coefficients(
     stated = as_step(model.model)
 
     def places(model: Fit, among: Sequence[str]) -> list[int]:
-        every = [term for term in among if intercept or term != "Intercept"]
-        return [model.design.position(term) for term in terms or every]
+        every = [term for term in among if intercept or not term.endswith("Intercept")]
+        return [_place(model, term) for term in terms or every]
 
     def without_added(model: Fit) -> list[int] | None:
         """A student need not report a term that only their own fit has."""
-        asked = Evaluation().value(stated).point.terms
-        return places(model, asked) if set(asked) < set(model.terms) else None
+        asked = Evaluation().value(stated).point.all_terms
+        return places(model, asked) if set(asked) < set(model.all_terms) else None
 
     def pick(model: Fit, places: list[int], b: Any) -> Any:
-        return b[:, places].T if model.equations else b[0, places]
+        return b[:, places].T if model.equations else model.parameters[places]
 
     def labels(model: Fit, places: list[int]) -> Any:
-        names = [model.terms[place] for place in places]
+        names = [model.all_terms[place] for place in places]
         return [names, model.equations] if model.equations else names
 
     return define(
@@ -139,7 +148,7 @@ def coefficients(
         any_order=terms is None,
         model=model,
         places=define(
-            lambda model: places(model, model.terms),
+            lambda model: places(model, model.all_terms),
             None,
             opaque=True,
             also=[without_added] if terms is None else [],
@@ -148,15 +157,13 @@ def coefficients(
     )
 
 
-def standard_error(model: Any, term: Any, category: Any = None) -> Quantity:
+def standard_error(model: Any, term: Any = None, category: Any = None) -> Quantity:
+    if (start := as_step(model)).model is None:
+        return delta_method(start)
     return define(
         lambda model: model.standard_error(term, category),
         f"The standard error of {model_values.named(term, category)} is {{value}}.",
-        extra(
-            "variance-for-se",
-            "{given} is the variance. Take its square root to get the standard error.",
-            lambda value: value**2,
-        ),
+        VARIANCE_FOR_SE,
         extra(
             "another-term",
             _ANOTHER,
@@ -174,7 +181,7 @@ def standard_error(model: Any, term: Any, category: Any = None) -> Quantity:
 
 def contrast(model: Any, term: str, category: Any, against: Any) -> Quantity:
     """A term's coefficient for one category against another, neither of them the baseline."""
-    model = model_values.model_of(model, "multinomial")
+    model = model_values.model_of(model, "has_equations")
     return define(
         lambda first, second: first - second,
         "The baseline cancels when you subtract: ${first} - {second} = {value}$.",

@@ -193,7 +193,9 @@ def _criterion(full: Any, k: Any, n: Any, penalty: Any, steps: str, *mistakes: M
             lambda ll, value: value + ll,
         ),
         scale="criterion",
-        printed=".4g" if model and model_steps.family(model) in ("linear", "ordinal") else None,
+        printed=".4g"
+        if model and (model.model.family.has_scale or model.model.family.has_cutpoints)
+        else None,
         shortcuts=shortcuts.CRITERIA,
         unshown=0,
         ll=ll,

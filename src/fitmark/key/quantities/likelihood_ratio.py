@@ -167,5 +167,19 @@ def chi2_p(statistic: Any, df: Any) -> Quantity:
     )
 
 
-def lr_p(full: Any, small: Any = None) -> Quantity:
-    return chi2_p(lr_statistic(full, small), lr_df(full, small))
+def lr_p(full: Any, small: Any = None, boundary: bool = False) -> Quantity:
+    p = chi2_p(lr_statistic(full, small), lr_df(full, small))
+    if not boundary:
+        return p
+    return define(
+        lambda p: p / 2,
+        "The null value is on the boundary, so halve it: {value}.",
+        extra(
+            "boundary-ignored",
+            "Alpha cannot be below 0, so the χ² p-value is twice too large. Halve it.",
+            lambda p: p,
+        ),
+        scale="p-value",
+        unshown=0,
+        p=p,
+    )

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from fitmark.calculation import model_steps
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.quantity import BadKey, Mistake, Quantity
 from fitmark.calculation.worked_solution import number, plain, signed_sum
@@ -16,8 +15,9 @@ from fitmark.key.custom import entry, place_of
 from fitmark.key.quantities import model_values
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import Several, as_step, define, extra, slip
-from fitmark.models import Fit
+from fitmark.models import Family, Fit, Link
 from fitmark.models.latex import breakable
+from fitmark.models.links import IDENTITY, LOGIT
 from fitmark.models.rows import variables_in
 
 At = Mapping[str, Any] | None
@@ -68,6 +68,13 @@ def at_profile(model: Quantity, at: At, rest: str | None, read: Any = Fit.row) -
     return define(_read, None, also=also, unshown=0, model=model, profile=profile, **inputs)
 
 
+def filled_in(model: Quantity, at: At, rest: str | None = None) -> Quantity:
+    """`at` itself as a step, with the values of any quantities in it."""
+    step = at_profile(model, at, rest, lambda model, at, means: at)
+    step.opaque = True
+    return step
+
+
 def one_category(whole: Quantity, category: Any, wrong_column: Any = slip) -> Quantity:
     """The whole vector, or the entry for one category."""
     if category is None:
@@ -85,11 +92,11 @@ def linear_predictor(
 ) -> Quantity:
     """η, with no cutpoint and no offset. A multinomial model has one for each equation."""
     model = model_values.model_of(model)
-    family = model_steps.family(model)
+    family, link = model.model.family, model.model.link
     b = define(
-        lambda model: model.coefficients if family == "multinomial" else model.coefficients[0],
+        lambda model: model.coefficients if family.has_equations else model.coefficients[0],
         None,
-        noise=lambda model: _noise(model) if family == "ordinal" else 0,
+        noise=lambda model: _noise(model) if family.noise else 0,
         model=model,
     )
     products = define(
@@ -103,12 +110,10 @@ def linear_predictor(
     eta = define(
         lambda products: products.sum(axis=-1),
         None,
-        *_mistakes(str(family)),
-        scale={"linear": None, "poisson": "log-count", "negative_binomial": "log-count"}.get(
-            str(family), "log-odds"
-        ),
+        *_mistakes(family, link),
+        scale=link.scale,
         labels=lambda model: model.equations,
-        also=[_by_own_link] if family == "linear" else [],
+        also=[_by_own_link] if family.has_scale else [],
         shortcuts=PREDICTION,
         unshown=0,
         model=model,
@@ -119,7 +124,7 @@ def linear_predictor(
 
 def _by_own_link(model: Fit, products: Any) -> Any:
     """What `predict` gives a student who fitted a curve where a line was asked for."""
-    return None if model.link == "identity" else model.mean(products.sum())
+    return None if model.link is IDENTITY else model.mean(products.sum())
 
 
 def _noise(model: Fit) -> Any:
@@ -131,14 +136,14 @@ def _worked(model: Fit, b: Any, x: Any) -> str:
         sides = dict.fromkeys([signed_sum(list(zip(b, x, strict=True))), number(b @ x)])
         return breakable(re.split(r" (?=[-+=] )", " = ".join(sides)))
 
-    if model.family == "multinomial":
+    if model.family.has_equations:
         pairs = zip(model.equations, b, strict=True)
         return " ".join(rf"For {plain(name)}, $\eta = {line(row)}$." for name, row in pairs)
     if np.count_nonzero(x) == 1 and "Intercept" in model.terms:
         variables = model.design.variables
         which = plain(variables[0]) if len(variables) == 1 else "every predictor"
         return f"With {which} at 0, only the intercept is left: ${line(b)}$."
-    symbol = r"\hat y" if model.family == "linear" else r"\eta"
+    symbol = r"\hat y" if model.family.has_scale else r"\eta"
     return f"Put the values into the fitted equation: ${symbol} = {line(b)}$."
 
 
@@ -148,7 +153,7 @@ def _without_intercept(model: Fit, products: Any, value: Any) -> Any:
     return value - products[..., model.terms.index("Intercept")]
 
 
-def _mistakes(family: str) -> list[Mistake]:
+def _mistakes(family: Family, link: Link) -> list[Mistake]:
     found = [
         slip(
             "intercept-left-out",
@@ -156,7 +161,7 @@ def _mistakes(family: str) -> list[Mistake]:
             _without_intercept,
         )
     ]
-    if family == "linear":
+    if link is IDENTITY:
         sentence = "Report what the line gives, even where that falls outside 0 to 1."
         clip = lambda value: None if 0 <= value <= 1 else np.clip(value, 0, 1)  # noqa: E731
         return [*found, extra("clipped-to-range", sentence, clip)]
@@ -167,7 +172,10 @@ def _mistakes(family: str) -> list[Mistake]:
             lambda value: -value,
         )
     )
-    if family == "binomial":
+    if family.binary and link is not LOGIT:
+        sentence = "{given} is the probability. η is the fitted equation itself."
+        found.append(extra("probability-for-log-odds", sentence, lambda value: link.mean(value)))
+    elif family.binary:
         found += [
             extra(
                 "probability-for-log-odds",
@@ -180,7 +188,7 @@ def _mistakes(family: str) -> list[Mistake]:
                 lambda value: np.exp(value),
             ),
         ]
-    if family == "ordinal":
+    if family.has_cutpoints:
         found.append(
             extra(
                 "cutpoint-as-intercept",

@@ -19,9 +19,10 @@ def softmax(source: Any, at: At = None, rest: str | None = None, category: Any =
     """From a model, its linear predictors, or every category's η with the baseline's 0."""
     etas = as_step(source)
     if etas.model is not None:
-        etas = linear_predictor(model_values.model_of(etas, "multinomial"), at, rest)
+        etas = linear_predictor(model_values.model_of(etas, "has_equations"), at, rest)
     model = model_steps.model_behind(etas)
-    if model and not isinstance(source, (Mapping, list, tuple)):
+    has_baseline = not (model and model.model.family.has_strata)
+    if model and has_baseline and not isinstance(source, (Mapping, list, tuple)):
         etas = define(
             _with_baseline,
             None,
@@ -32,7 +33,7 @@ def softmax(source: Any, at: At = None, rest: str | None = None, category: Any =
         )
     weights = define(
         lambda etas: np.exp(etas),
-        r"The baseline's η is 0. Exponentiate every η: {value}.",
+        "The baseline's η is 0. " * has_baseline + "Exponentiate every η: {value}.",
         labels="etas",
         unshown=0,
         etas=etas,
@@ -44,7 +45,9 @@ def softmax(source: Any, at: At = None, rest: str | None = None, category: Any =
             "baseline-left-out",
             "The baseline is missing from your denominator. Its η is 0, so it adds exp(0) = 1.",
             lambda weights: _any_baseline(weights, weights / (weights.sum() - 1)),
-        ),
+        )
+        if has_baseline
+        else None,
         slip(
             "logistic-per-equation",
             "You have put each η through the logistic function on its own. The categories share "

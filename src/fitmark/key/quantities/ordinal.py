@@ -4,10 +4,9 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from fitmark.calculation import model_steps
-from fitmark.calculation.quantity import Quantity
+from fitmark.calculation.quantity import BadKey, Quantity
 from fitmark.calculation.worked_solution import number
 from fitmark.key.custom import entry
 from fitmark.key.quantities import model_values
@@ -17,6 +16,7 @@ from fitmark.key.quantities.multinomial import softmax
 from fitmark.key.shortcuts import CUTPOINTS, PREDICTION
 from fitmark.key.step import Several, as_step, define, extra, slip
 from fitmark.models import Fit
+from fitmark.models.links import LOGIT, PROBIT, Link
 
 
 def _cuts(model: Fit | None = None) -> Any:
@@ -36,7 +36,7 @@ def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
     """From a model, or from statsmodels' first cutpoint and log gaps."""
     start = as_step(model if raw is None else raw)
     if start.model is not None:
-        model = model_values.model_of(start, "ordinal")
+        model = model_values.model_of(start, "has_cutpoints")
         if getattr(model.model, "fit", None):
             return define(
                 lambda model: model.cutpoints,
@@ -85,9 +85,16 @@ def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
     )
 
 
-def _by_probit(z: Any, model: Fit) -> Any:
-    """What `predict` gives a student whose fit is a probit."""
-    return special.ndtr(z) if model.link == "probit" else None
+def _by_own_link(z: Any, model: Fit, link: Link) -> Any:
+    """What `predict` gives a student whose fit has another link."""
+    return None if model.link is link else model.link.mean(z)
+
+
+def _with_link(source: Any, *links: Link) -> Quantity:
+    model = model_values.model_of(source, "has_cutpoints")
+    if model.model.link not in links:
+        raise BadKey(f"This quantity is defined for the {' or '.join(links)} link only.")
+    return model
 
 
 def _pick(whole: Quantity, category: Any) -> Quantity:
@@ -99,14 +106,17 @@ def cumulative_probabilities(
 ) -> Quantity:
     """P(Y ≤ j) at each cutpoint: from a model, or from cutpoints and η."""
     cuts = as_step(source)
-    link = []
+    own_link = []
     if isinstance(eta, dict):
         at, eta = eta, None
     if cuts.model is not None:
         eta = linear_predictor(cuts, at, rest) if eta is None else eta
         cuts = cutpoints(cuts)
-        link = [_by_probit]
+        own_link = [_by_own_link]
     eta = as_step(eta)
+    behind = model_steps.model_behind(cuts, eta)
+    link = behind.model.link if behind and behind.model.family.has_cutpoints else LOGIT
+    inverse = link.inverse_maths.replace("E", r"c_j - \eta")
     z = define(
         lambda cuts, eta: cuts - eta,
         "Take η from each cutpoint: ${cuts} - {eta} = {value}$.",
@@ -115,13 +125,13 @@ def cumulative_probabilities(
         eta=eta,
     )
     whole = define(
-        lambda z: special.expit(z),
-        r"Each cumulative probability is $1 / (1 + e^{-(c_j - \eta)})$: {value}.",
+        lambda z: link.mean(z),
+        f"Each cumulative probability is ${inverse}$: {{value}}.",
         slip(
             "cutpoint-plus-eta",
             "You have added η to the cutpoints. The model subtracts it, so that a higher η moves "
             "the outcome up the scale.",
-            lambda cuts, eta: special.expit(cuts + eta),
+            lambda cuts, eta: link.mean(cuts + eta),
         ),
         slip(
             "upper-for-lower-tail",
@@ -137,13 +147,20 @@ def cumulative_probabilities(
             "odds-for-probability",
             "Those are cumulative odds. Divide by 1 + odds to get the probability.",
             lambda z: np.exp(z),
+        )
+        if link is LOGIT
+        else extra(
+            "logistic-for-link",
+            f"You have used the logistic function. The {link} link needs {link.inverse_words}.",
+            lambda z: LOGIT.mean(z),
         ),
-        also=link,
+        also=own_link,
         scale="cumulative",
         labels=lambda model=None: model.categories[:-1] if model else (),
         last_may_be=1,
         shortcuts=PREDICTION,
         z=z,
+        link=Quantity(lambda: link, opaque=True),
         cuts=cuts,
         eta=eta,
         **_behind(cuts, eta),
@@ -157,7 +174,7 @@ def category_probabilities(
     """Each category's probability: from a model, cumulative probabilities, or cutpoints and η."""
     start = as_step(source)
     behind = model_steps.model_behind(start)
-    if behind and model_steps.family(behind) == "multinomial":
+    if behind and behind.model.family.has_equations:
         return softmax(start, at or eta, rest, category)
     if start.model is not None or eta is not None:
         start = cumulative_probabilities(start, eta, at=at, rest=rest)
@@ -200,10 +217,11 @@ def category_probabilities(
 
 def cut_slopes(model: Any, term: str) -> Quantity:
     """The term's slope in a binary logit of "above the cut", at each cut."""
+    model = _with_link(model, LOGIT, PROBIT)
     return define(
         lambda model: at_each_cut(model)[0][:, model.position(term)],
-        f"Fit a binary logit of being above each cut. The slopes of {model_values.named(term)} are "
-        "{value}.",
+        f"Fit a binary {model.model.link} of being above each cut. The slopes of "
+        f"{model_values.named(term)} are {{value}}.",
         slip(
             "sign-of-coefficient",
             "The signs are reversed. Make the event being above the cut, not at or below it.",
@@ -211,7 +229,7 @@ def cut_slopes(model: Any, term: str) -> Quantity:
         ),
         scale="coefficient",
         labels=_cuts,
-        model=model_values.model_of(model, "ordinal"),
+        model=model,
     )
 
 
@@ -238,7 +256,7 @@ def brant(model: Any, term: str | None = None) -> Quantity:
         r"$d^\top V^{-1} d = {value}$.",
         scale="chi2",
         noise=lambda value: 1e-3 * value,
-        model=model_values.model_of(model, "ordinal"),
+        model=_with_link(model, LOGIT),
     )
 
 
@@ -258,5 +276,5 @@ def brant_df(model: Any, term: str | None = None) -> Quantity:
             ),
         ),
         exact=True,
-        model=model_values.model_of(model, "ordinal"),
+        model=model_values.model_of(model, "has_cutpoints"),
     )

@@ -7,7 +7,6 @@ import numpy as np
 from fitmark.calculation import model_steps
 from fitmark.calculation.quantity import BadKey, Quantity
 from fitmark.key.quantities import model_values
-from fitmark.key.quantities.counts import unit_variance
 from fitmark.key.quantities.likelihood import residual_df
 from fitmark.key.step import Several, as_step, define, extra, slip
 from fitmark.models import Fit
@@ -18,7 +17,7 @@ _THETA = "statsmodels' alpha is 1 over the theta that R reports."
 
 def pearson_chi2(model: Any) -> Quantity:
     return model_values.figure(
-        model_values.model_of(model),
+        model_values.model_of(model, "glm"),
         "pearson_chi2",
         "The squared Pearson residuals add up to {value}.",
         extra(
@@ -33,6 +32,7 @@ def pearson_chi2(model: Any) -> Quantity:
 def _statistic(model: Quantity, method: str | None) -> Quantity:
     if method not in (None, *_STATISTICS):
         raise BadKey(f'method= is "pearson" or "deviance", not {method!r}.')
+    model_values.model_of(model, "glm")
     name, words = _STATISTICS[method or "pearson"]
     return model_values.figure(
         model,
@@ -46,7 +46,7 @@ def _statistic(model: Quantity, method: str | None) -> Quantity:
 def _two_column_scale(df: Any, model: Fit | None = None) -> Any:
     if model is None or model.response is None or not model.response.trials:
         return None
-    return ((model.outcome() - model.predict()) ** 2 / unit_variance(model)).sum() / df
+    return ((model.outcome() - model.predict()) ** 2 / model.outcome_variance()).sum() / df
 
 
 def _by_trials(statistic: Any, model: Fit | None = None) -> Any:
@@ -129,6 +129,8 @@ def quasi_se(source: Any, term: Any, method: str | None = None) -> Quantity:
     if se.model is None:
         phi = as_step(term)
     else:
+        if se.model.cov_type != "nonrobust":
+            raise BadKey("This model's errors are robust already. Use key.standard_error.")
         phi = dispersion(se, method=method)
         se = define(
             lambda model: model.standard_error(term) / np.sqrt(model.scale),
@@ -177,7 +179,7 @@ def alpha(model: Any = None, *, theta: Any = None) -> Quantity:
     if theta is not None:
         steps = r"$\alpha = 1 / {theta} = {value}$."
         return define(lambda theta: 1 / theta, steps, mistakes[0], unshown=0, theta=theta)
-    model = model_values.model_of(model, "negative_binomial")
+    model = model_values.model_of(model, "has_alpha")
     steps = r"The fit estimates $\alpha = {value}$."
     return model_values.figure(model, "alpha", steps, *mistakes, noise=lambda value: 1e-4 * value)
 

@@ -133,13 +133,74 @@ def nagelkerke(
     )
 
 
+def _efron(model: Fit) -> float:
+    y, w = model.outcome(), model.trials()
+    return 1 - w @ (y - model.predict()) ** 2 / (w @ (y - np.average(y, weights=w)) ** 2)
+
+
+def _tjur(model: Fit) -> float:
+    p, y, w = model.predict(), model.outcome(), model.trials()
+    return np.average(p, weights=w * y) - np.average(p, weights=w * (1 - y))
+
+
+def _correlation(model: Fit) -> float:
+    spread = np.cov(model.outcome(), model.predict(), aweights=model.trials())
+    return spread[0, 1] ** 2 / (spread[0, 0] * spread[1, 1])
+
+
+def _latent(model: Fit) -> float:
+    explained = np.cov(model.eta(), aweights=model.trials(), ddof=0)
+    return float(explained / (explained + model.link.latent_variance))
+
+
+_KINDS: dict[str, tuple[Any, str, tuple[str, ...]]] = {
+    "squares": (_efron, "1 less the residual over the total sum of squares", ("glm", "counts")),
+    "correlation": (
+        _correlation,
+        "the squared correlation of the outcome with the fitted values",
+        ("glm", "counts"),
+    ),
+    "deviance": (
+        lambda model: 1 - model.need("deviance") / model.need("null_deviance"),
+        "1 less the deviance over the null deviance",
+        ("glm", "categorical"),
+    ),
+    "tjur": (_tjur, "the mean fitted probability of events less that of non-events", ("binary",)),
+    "latent": (
+        _latent,
+        "the share of the latent variance that η holds",
+        ("binary", "has_cutpoints"),
+    ),
+}
+
+
+def r_squared(model: Any, kind: str = "squares") -> Quantity:
+    """By "squares" (least squares, Efron), "correlation", "deviance", "tjur" or "latent"
+    (McKelvey-Zavoina).
+
+    key.r_squared("fit", "tjur")
+    """
+    if kind not in _KINDS:
+        raise BadKey(f"kind= is one of {', '.join(_KINDS)}, not {kind!r}.")
+    formula, words, traits = _KINDS[kind]
+    return define(
+        formula,
+        f"This $R^2$ is {words}: {{value}}.",
+        extra(_NOT_SUBTRACTED.name, _NOT_SUBTRACTED.sentence, _NOT_SUBTRACTED.formula),
+        scale="pseudo-r2",
+        noise=_RATIO_ROUNDED,
+        printed=".3f",
+        model=model_values.model_of(model, *traits),
+    )
+
+
 def events_per_coefficient(
     model: Any = None, *, events: Any = None, slopes: Any = None
 ) -> Quantity:
     """The count of the rarer outcome, over the number of slopes."""
     inputs = {}
     if model is not None:
-        inputs["model"] = model = model_values.model_of(model, "binomial")
+        inputs["model"] = model = model_values.model_of(model, "binary")
         events = events or define(
             _rarer, "The rarer outcome has {value} rows.", exact=True, model=model
         )

@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.calculation.quantity import Formula, Mistake, Quantity
+from fitmark.calculation import model_steps
+from fitmark.calculation.quantity import BadKey, Formula, Mistake, Quantity
 from fitmark.calculation.worked_solution import number, signed_sum
 from fitmark.key.quantities import model_values
+from fitmark.key.quantities.combinations import slope_at
 from fitmark.key.quantities.estimates import coefficient, coefficients
+from fitmark.key.quantities.linear_predictor import At
 from fitmark.key.step import as_step, define, extra, slip
 
 _INVERTED = slip(
@@ -27,11 +30,36 @@ def _not_exponentiated(noun: str, formula: Formula) -> Mistake:
     )
 
 
-def _ratio(noun: str, source: Any, term: str | None, per: float, category: Any = None) -> Quantity:
+def check_ratio(noun: str, start: Quantity, term: str | None = None) -> None:
+    """Refuses where exp(b) is not that ratio. "ratio" stands for any."""
+    model = model_steps.model_behind(start)
+    if model is None or not (start.model or start.scale in ("coefficient", "combination")):
+        return
+    family, link = model.model.family, model_values.link_of(model, term)
+    if family.zero_prefix and term is None:
+        return
+    if not link.ratio:
+        raise BadKey(
+            f"With the {link} link, exp(b) is no {noun}. Ask for key.coefficient or "
+            "key.marginal_effect, or for key.odds_ratio_between two probabilities."
+        )
+    if noun not in (link.ratio, "ratio") and not (
+        noun == "relative risk ratio" and link.ratio != "hazard ratio"
+    ):
+        cure = link.ratio.replace(" ", "_")
+        raise BadKey(f"With the {link} link, exp(b) is not the {noun}. Use key.{cure}.")
+
+
+def _ratio(
+    noun: str, source: Any, term: str | None, per: float, category: Any = None, at: At = None
+) -> Quantity:
     start = as_step(source)
-    if start.model is not None:
+    check_ratio(noun, start, term)
+    if start.model is not None and at:
+        start = slope_at(start, str(term), at, per, category)
+    elif start.model is not None:
         start = coefficient(start, term, category=category)
-    lists = () if start.earlier else ("wrong-column",)
+    lists = () if start.earlier else ("wrong-column", "interaction-left-out")
     from_coefficient = start.scale != "ratio"
 
     def for_one_unit(b: Any) -> str:
@@ -93,24 +121,34 @@ def _ratio(noun: str, source: Any, term: str | None, per: float, category: Any =
 
 
 def odds_ratio(
-    source: Any, term: str | None = None, per: float = 1, category: Any = None
+    source: Any, term: str | None = None, per: float = 1, category: Any = None, at: At = None
 ) -> Quantity:
     """From a model's term, a coefficient, or an earlier one-unit ratio."""
-    return _ratio("odds ratio", source, term, per, category)
+    return _ratio("odds ratio", source, term, per, category, at)
 
 
-def rate_ratio(source: Any, term: str | None = None, per: float = 1) -> Quantity:
-    return _ratio("rate ratio", source, term, per)
+def rate_ratio(source: Any, term: str | None = None, per: float = 1, at: At = None) -> Quantity:
+    return _ratio("rate ratio", source, term, per, at=at)
+
+
+def hazard_ratio(source: Any, term: str | None = None, per: float = 1, at: At = None) -> Quantity:
+    behind = model_steps.model_behind(as_step(source))
+    if behind and behind.model.family.has_cutpoints:
+        raise BadKey("An ordinal model subtracts η, so its hazard ratio is exp(−b), not exp(b).")
+    return _ratio("hazard ratio", source, term, per, at=at)
 
 
 def relative_risk_ratio(
-    source: Any, term: str | None = None, category: Any = None, per: float = 1
+    source: Any, term: str | None = None, category: Any = None, per: float = 1, at: At = None
 ) -> Quantity:
-    return _ratio("relative risk ratio", source, term, per, category)
+    return _ratio("relative risk ratio", source, term, per, category, at)
 
 
 def odds_ratios(model: Any, terms: Sequence[str] | None = None) -> Quantity:
     """Every slope's odds ratio."""
+    model = model_values.model_of(model)
+    for term in terms or [""]:
+        check_ratio("odds ratio", model, term)
     ratios = _ratio("odds ratio", coefficients(model, terms, intercept=False), None, 1)
     ratios.any_order = terms is None
     return ratios
@@ -119,6 +157,7 @@ def odds_ratios(model: Any, terms: Sequence[str] | None = None) -> Quantity:
 def ratio_per_doubling(source: Any, term: str | None = None) -> Quantity:
     """What doubling a predictor multiplies, when the model holds its natural log."""
     start = as_step(source)
+    check_ratio("ratio", start, term)
     return define(
         lambda b: 2**b,
         r"Doubling adds $\ln 2$ to the log, so the ratio is $2^{b} = {value}$.",
@@ -141,11 +180,11 @@ def ratio_per_doubling(source: Any, term: str | None = None) -> Quantity:
 
 
 def percent_change(
-    source: Any, term: str | None = None, per: float = 1, category: Any = None
+    source: Any, term: str | None = None, per: float = 1, category: Any = None, at: At = None
 ) -> Quantity:
     """100 × (ratio − 1). A plain number is taken as the ratio."""
     start = as_step(source)
-    if start.model is None and start.scale != "coefficient" and start.scale != "ratio":
+    if start.model is None and start.scale not in ("coefficient", "combination", "ratio"):
         start = define(lambda ratio: ratio, None, scale="ratio", unshown=0, ratio=start)
     return define(
         lambda ratio: 100 * (ratio - 1),
@@ -180,5 +219,5 @@ def percent_change(
         scale="percent",
         labels="ratio",
         unshown=0,
-        ratio=_ratio("ratio", start, term, per, category),
+        ratio=_ratio("ratio", start, term, per, category, at),
     )

@@ -8,15 +8,73 @@ from scipy import special
 from fitmark.calculation import model_steps
 from fitmark.calculation.quantity import BadKey, Quantity
 from fitmark.key.quantities import model_values
+from fitmark.key.quantities.combinations import slope_at
+from fitmark.key.quantities.counts import expected_count
 from fitmark.key.quantities.linear_predictor import linear_predictor
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import as_step, define, extra, percent, slip
 from fitmark.models import Fit
+from fitmark.models.links import IDENTITY, LOGIT, PROBIT, Link
 
 At = dict[str, Any] | None
 
 _ODDS_FOR_LOG_ODDS = "{given} is the odds. Take the natural log to get the log-odds."
 _SIGN = "The sign of η is reversed, so {given} is for the opposite outcome."
+
+
+def refuse_strata(model: Quantity) -> None:
+    if model.model.family.has_strata:
+        raise BadKey(
+            "A conditional logit does not estimate its groups' intercepts, so a row alone has no "
+            "odds or probability. Ask for an odds ratio, or key.softmax of linear predictors."
+        )
+
+
+def _other_link(start: Quantity) -> Link | None:
+    """Of a binary model that is no logit, given that model or its η."""
+    model = model_steps.model_behind(start)
+    if model is None or not model.model.family.binary or model.model.link is LOGIT:
+        return None
+    link = model.model.link
+    return link if start.model is not None or (link.scale and start.scale == link.scale) else None
+
+
+def _through(link: Link, start: Quantity, at: At, rest: str | None) -> Quantity:
+    """The probability from such a model."""
+    eta = start if start.model is None else linear_predictor(start, at, rest)
+    if link is IDENTITY:
+        return eta
+    return define(
+        lambda eta: link.mean(eta),
+        f"The probability is ${link.inverse_maths.replace('E', '{eta}')} = {{value}}$.",
+        extra(
+            "logistic-for-link",
+            f"You have used the logistic function. The {link} link needs {link.inverse_words}.",
+            lambda eta: special.expit(eta),
+        ),
+        slip(
+            "linear-predictor-for-fitted",
+            f"{{given}} is η. Put it through {link.inverse_words}.",
+            lambda eta: eta,
+        ),
+        slip(
+            "complement",
+            "{given} is the probability of the opposite outcome.",
+            lambda value: 1 - value,
+        ),
+        percent(),
+        extra(
+            "density-for-tail",
+            "{given} is the height of the normal curve. The probability is the area: `norm.cdf`.",
+            lambda eta: np.exp(link.log_slope(eta)) if link is PROBIT else None,
+        ),
+        also=[lambda eta, model: None if model.link is link else model.mean(eta)],
+        scale="probability",
+        shortcuts=PREDICTION,
+        labels="eta",
+        eta=eta,
+        model=model_steps.model_behind(start),
+    )
 
 
 def _start(source: Any, at: At, rest: str | None, **named: Any) -> tuple[str, Quantity]:
@@ -27,7 +85,14 @@ def _start(source: Any, at: At, rest: str | None, **named: Any) -> tuple[str, Qu
     if given:
         return given[0][0], as_step(given[0][1])
     start = as_step(source)
+    if link := _other_link(start):
+        return "probability", _through(link, start, at, rest)
     if start.model is not None:
+        refuse_strata(model_values.model_of(start, "binary", "categorical"))
+        if start.model.link is not LOGIT:
+            raise BadKey(
+                f"With the {start.model.link} link, η is no log-odds. Use key.linear_predictor."
+            )
         return "model", linear_predictor(start, at, rest)
     if (start.scale or "").replace("-", "_") not in named:
         raise BadKey(f"Say what {source!r} is, with {'= or '.join(named)}=.")
@@ -144,9 +209,15 @@ def probability(
     odds: Any = None,
     log_odds: Any = None,
 ) -> Quantity:
-    if source is not None and model_steps.family(as_step(source)) == "linear":
-        return prediction(source, at, rest)
+    if source is not None and (model := as_step(source)).model is not None:
+        if model.model.family.has_scale:
+            return prediction(source, at, rest)
+        if not model.model.family.binary:
+            other = "count_probability" if model.model.family.counts else "category_probabilities"
+            raise BadKey(f"For {model.model.family.words} models, use key.{other}.")
     scale, start = _start(source, at, rest, odds=odds, log_odds=log_odds)
+    if scale == "probability":
+        return start
     link = {"model": source} if scale == "model" else {}
     return define(
         lambda odds: odds / (1 + odds),
@@ -185,18 +256,29 @@ def probability(
 
 def _by_own_link(odds: Any, model: Fit) -> Any:
     """What `predict` gives a student whose fit has another link."""
-    return None if model.link == "logit" else model.mean(np.log(odds))
+    return None if model.link is LOGIT else model.mean(np.log(odds))
 
 
 def prediction(model: Any, at: At = None, rest: str | None = None) -> Quantity:
     """The fitted value of a linear model."""
-    return linear_predictor(model, at, rest)
+    model = model_values.model_of(model)
+    if model.model.family.has_scale:
+        return linear_predictor(model, at, rest)
+    return (expected_count if model.model.family.counts else probability)(model, at, rest)
 
 
 def crossing(model: Any, term: str, probability: Any = 0.5, at: At = None) -> Quantity:
     """The value of a predictor at which the fitted probability reaches a level."""
-    model = as_step(model)
-    linear = model_steps.family(model) == "linear"
+    model = model_values.model_of(model, "binary", "has_scale")
+    refuse_strata(model)
+    at = {name: value for name, value in (at or {}).items() if name != term}
+    link = model.model.link
+    target = probability
+    if link is LOGIT:
+        target = log_odds(probability=probability)
+    elif link is not IDENTITY:
+        steps = f"On the {link} scale the target is {{value}}."
+        target = define(lambda p: link.eta(p), steps, unshown=0, p=probability)
     return define(
         lambda target, rest, b: (target - rest) / b,
         "Set the fitted line equal to the target and solve: $({target} - {rest}) / {b} = {value}$.",
@@ -208,17 +290,19 @@ def crossing(model: Any, term: str, probability: Any = 0.5, at: At = None) -> Qu
         extra(
             "probability-for-log-odds",
             "The line gives log-odds, so set it equal to the log-odds of the target probability.",
-            lambda target, rest, b: None if linear else (special.expit(target) - rest) / b,
+            lambda target, rest, b: (special.expit(target) - rest) / b if link is LOGIT else None,
         ),
-        target=probability if linear else log_odds(probability=probability),
-        rest=linear_predictor(model, {**(at or {}), term: 0}),
-        b=model_values.slope(model, term),
+        target=target,
+        rest=linear_predictor(model, {**at, term: 0}),
+        b=slope_at(model, term, at) if at else model_values.slope(model, term),
+        # Raises unless the key's own model is a straight line in the term.
+        straight=slope_at(as_step(model.model), term, at).inputs["weights"],
     )
 
 
 def _as_probability(source: Any) -> Quantity:
     step = as_step(source)
-    return probability(step) if step.scale in ("odds", "log-odds") else step
+    return probability(step) if step.scale in ("odds", "log-odds") or _other_link(step) else step
 
 
 def odds_ratio_between(p1: Any, p2: Any) -> Quantity:
@@ -228,7 +312,7 @@ def odds_ratio_between(p1: Any, p2: Any) -> Quantity:
         if step.scale == "odds"
         else odds(step)
         if step.scale == "log-odds"
-        else odds(probability=step)
+        else odds(probability=_as_probability(step))
         for step in (as_step(p1), as_step(p2))
     )
     return define(

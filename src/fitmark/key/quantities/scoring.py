@@ -20,20 +20,20 @@ def _on_training_rows(make: Any, score: Formula) -> Mistake:
     )
 
 
-def _area(y: np.ndarray, score: np.ndarray) -> float:
-    ranks = pd.Series(np.round(score, 12)).rank().to_numpy()
-    events = y.sum()
-    return (ranks @ y - events * (events + 1) / 2) / (events * (len(y) - events))
+def _area(y: np.ndarray, score: np.ndarray, weights: np.ndarray) -> float:
+    ranks = np.unique(np.round(score, 12), return_inverse=True)[1]
+    events, others = np.bincount(ranks, weights * y), np.bincount(ranks, weights * (1 - y))
+    return events @ (np.cumsum(others) - others / 2) / (events.sum() * others.sum())
 
 
 def auc(
     model: Any, data: str | None = None, rows: str | None = None, threshold: float = 0.5
 ) -> Quantity:
     """The area under the ROC curve."""
-    model = model_values.model_of(model)
+    model = model_values.model_of(model, "binary", "has_scale")
 
     def score(model: Fit, table: pd.DataFrame | None = None) -> float:
-        return _area(model.outcome(table), model.predict(table))
+        return _area(model.outcome(table), model.predict(table), model.trials(table))
 
     return define(
         score,
@@ -43,7 +43,7 @@ def auc(
             "auc-from-labels",
             "You have used 0/1 predictions. The AUC ranks the probabilities, with no threshold.",
             lambda model, table=None: Several(
-                _area(model.outcome(table), 1.0 * (model.predict(table) > cut))
+                _area(model.outcome(table), 1.0 * (model.predict(table) > cut), model.trials(table))
                 for cut in dict.fromkeys([threshold, 0.5])
             ),
         ),
@@ -63,6 +63,27 @@ def auc(
     )
 
 
+def brier_score(model: Any, data: str | None = None, rows: str | None = None) -> Quantity:
+    """The mean squared error of the probabilities.
+
+    key.brier_score("fit")
+    """
+    model = model_values.model_of(model, "binary", "has_scale")
+
+    def score(model: Fit, table: pd.DataFrame | None = None) -> float:
+        y, p = model.outcome(table), model.predict(table)
+        return np.average(y * (1 - p) ** 2 + (1 - y) * p**2, weights=model.trials(table))
+
+    return define(
+        score,
+        "The mean of (outcome − probability)² is {value}.",
+        _on_training_rows(extra, score),
+        shortcuts=frozenset({"brier_score_loss"}),
+        model=model,
+        **descriptive.rows_to_score(model, data, rows),
+    )
+
+
 def hosmer_lemeshow(
     model: Any,
     groups: int = 10,
@@ -72,7 +93,12 @@ def hosmer_lemeshow(
 ) -> Quantity:
     if rule not in ("quantiles", "equal"):
         raise BadKey(f'rule= is "quantiles" or "equal", not {rule!r}.')
-    model = model_values.model_of(model)
+    model = model_values.model_of(model, "binary", "has_scale")
+    if model.model.grouped or model.model.weights:
+        raise BadKey(
+            "Hosmer-Lemeshow needs one row for each case. Rows that are groups already can be "
+            "tested with key.pearson_chi2 or key.deviance."
+        )
 
     # A row that lies on a boundary goes up or down with the last bit of its quantile. pandas 3
     # rounds that up, and pandas 2 takes it as it comes, by way of a percentage.
@@ -150,10 +176,11 @@ def category_accuracy(
     model: Any, within: int = 0, data: str | None = None, rows: str | None = None
 ) -> Quantity:
     """How often the most likely category is right, or no more than `within` steps away."""
-    model = model_values.model_of(model, "ordinal", "multinomial")
+    model = model_values.model_of(model, "categorical")
 
     def score(model: Fit, table: pd.DataFrame | None = None, steps: int = within) -> float:
-        return (abs(model.predict(table).argmax(axis=1) - model.outcome(table)) <= steps).mean()
+        right = abs(model.predict(table).argmax(axis=1) - model.outcome(table)) <= steps
+        return np.average(right, weights=model.trials(table))
 
     close = f"no more than {within} from the real one" if within else "the real one"
     return define(

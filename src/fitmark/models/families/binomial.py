@@ -132,6 +132,9 @@ class Binomial(Family):
             full + ways, null + ways, 2 * (saturated - full), 2 * (saturated - null), pearson
         )
 
+    def unit_deviance(self, y: Any, mean: Any, alpha: Any) -> Any:
+        return 2 * (xlogy(y, y / mean) + xlogy(1 - y, (1 - y) / (1 - mean)))
+
     def variance(self, mean: Any, alpha: Any, zero: Any = None) -> Any:
         return mean * (1 - mean)
 

@@ -72,6 +72,8 @@ class Family(str):
     has_scale = False
     zero_prefix = ""
     """What statsmodels puts before the terms of the part for zeros, if there is such a part."""
+    expected_words = ""
+    """How `expected` follows from μ, for a worked solution."""
     noise = 0.0
     """How far from the maximum statsmodels' optimisers stop, in standard errors."""
 
@@ -129,6 +131,10 @@ class Family(str):
     def variance(self, mean: Any, alpha: Any, zero: Any = None) -> Any:
         """Of the outcome, for one trial and a dispersion of 1."""
         raise Unavailable(f"The outcome of {self.words} models has no variance function.")
+
+    def unit_deviance(self, y: Any, mean: Any, alpha: Any) -> Any:
+        """Each row's part of a GLM's deviance, for one trial."""
+        raise NotImplementedError
 
     def probability(self, count: Any, mean: Any, alpha: Any, zero: Any = None) -> Any:
         """Of one value of a count."""

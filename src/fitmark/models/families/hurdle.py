@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class Hurdle(WithoutZeros):
     zero_prefix = "zm_"
+    expected_words = "Multiply it by the chance of clearing the hurdle, over $1 - P(0)$ at μ"
 
     def title(self, setup: Setup) -> str:
         return f"a {self.base.words} hurdle model"

@@ -43,6 +43,9 @@ class Linear(Family):
         spread = np.log(weights).sum() / 2
         return Statistics(full + spread, null + spread, residual, total, residual)
 
+    def unit_deviance(self, y: Any, mean: Any, alpha: Any) -> Any:
+        return (y - mean) ** 2
+
     def variance(self, mean: Any, alpha: Any, zero: Any = None) -> Any:
         return np.ones_like(mean)
 

@@ -72,6 +72,9 @@ class NegativeBinomial(CountFamily):
         pearson = weights @ ((y - mean) ** 2 / self.variance(mean, alpha))
         return Statistics(full, np.nan, 2 * (saturated - full), np.nan, pearson)
 
+    def unit_deviance(self, y: Any, mean: Any, alpha: Any) -> Any:
+        return 2 * (_log_probability(y, y, alpha) - _log_probability(y, mean, alpha))
+
     def variance(self, mean: Any, alpha: Any, zero: Any = None) -> Any:
         return mean + alpha * mean**2
 

@@ -42,6 +42,9 @@ class Poisson(CountFamily):
             full - ways, null - ways, 2 * (saturated - full), 2 * (saturated - null), pearson
         )
 
+    def unit_deviance(self, y: Any, mean: Any, alpha: Any) -> Any:
+        return 2 * (xlogy(y, y / mean) - y + mean)
+
     def variance(self, mean: Any, alpha: Any, zero: Any = None) -> Any:
         return mean
 

@@ -52,6 +52,8 @@ class WithoutZeros(BuiltOnCounts):
 
 
 class Truncated(WithoutZeros):
+    expected_words = "Divide it by $1 - P(0)$ at that mean"
+
     def title(self, setup: Setup) -> str:
         return f"a zero-{self.words} model"
 

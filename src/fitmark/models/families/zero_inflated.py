@@ -33,6 +33,7 @@ def check_zeros(setup: Setup) -> None:
 
 class ZeroInflated(BuiltOnCounts):
     zero_prefix = "inflate_"
+    expected_words = "Multiply it by the chance of not being an excess zero"
 
     def call(self, setup: Setup) -> str:
         name = "NegativeBinomialP" if self.has_alpha else "Poisson"
