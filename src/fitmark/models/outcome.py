@@ -1,6 +1,6 @@
 """The left-hand side of a formula, and how much each row counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,11 @@ class Outcome:
     @property
     def name(self) -> str:
         return friendly(self.code)
+
+    @property
+    def reversed(self) -> "Outcome":
+        """Failures for successes."""
+        return replace(self, code=f"({self.trials or 1}) - 1 * ({self.code})")
 
     def weights(self, rows: Rows) -> np.ndarray:
         code = self.trials or self.weight

@@ -20,7 +20,7 @@ TRANSPOSED = "Your rows and columns are swapped. Check which goes down the side.
 def data(name: str, rows: str | None = None) -> Quantity:
     """This variant's rows of data/<name>.csv, as an input."""
     table = current().table
-    return Quantity(lambda: select_rows(table(name), rows), opaque=True)
+    return Quantity(lambda: select_rows(table(name), rows), opaque=True, reads=(name, rows))
 
 
 _rows = data

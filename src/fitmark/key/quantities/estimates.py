@@ -62,6 +62,7 @@ def coefficient(
 
 def _read(model: Quantity, term: str, category: Any) -> Quantity:
     step = model_values.slope(model, term, category)
+    step.of_the_fit = True
     step.mistakes = [
         RATIO_FOR_COEFFICIENT,
         SIGN,
@@ -146,6 +147,7 @@ def coefficients(
             0 if model.equations else model_values.optimiser_noise(model, 1e-4)[places]
         ),
         any_order=terms is None,
+        of_the_fit=True,
         model=model,
         places=define(
             lambda model: places(model, model.all_terms),
@@ -173,6 +175,7 @@ def standard_error(model: Any, term: Any = None, category: Any = None) -> Quanti
             ),
         ),
         printed=".3f",
+        of_the_fit=True,
         # GLM takes its covariance from the last iteration but one.
         noise=lambda model, value: 2e-4 * value * (model.design.rows is not None),
         model=model_values.model_of(model),

@@ -64,6 +64,7 @@ def interval(estimate: Any, se: Any = None, level: float = 0.95) -> Quantity:
         ),
         RATIO_FOR_COEFFICIENT,
         scale="coefficient" if estimate.scale == "combination" else estimate.scale,
+        of_the_fit=estimate.of_the_fit,
         printed=".3f",
         shortcuts=shortcuts.INTERVAL,
         unshown=0,

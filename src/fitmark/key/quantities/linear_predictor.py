@@ -116,6 +116,8 @@ def linear_predictor(
         also=[_by_own_link] if family.has_scale else [],
         shortcuts=PREDICTION,
         unshown=0,
+        # With cutpoints in place of an intercept, η depends on where the predictors are centred.
+        of_the_fit=bool(family and family.has_cutpoints),
         model=model,
         products=products,
     )

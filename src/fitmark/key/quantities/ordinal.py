@@ -80,6 +80,7 @@ def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
             model_values.optimiser_noise(model, 3e-4)[len(model.terms) :] if model else 0
         ),
         shortcuts=CUTPOINTS,
+        of_the_fit=True,
         raw=start,
         **_behind(start),
     )

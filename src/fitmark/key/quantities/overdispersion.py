@@ -160,6 +160,7 @@ def quasi_se(source: Any, term: Any, method: str | None = None) -> Quantity:
         ),
         lists=() if phi.earlier else ("two-column-scale",),
         printed=".3f",
+        of_the_fit=True,
         se=se,
         phi=phi,
     )

@@ -25,6 +25,9 @@ def _baseline_first(eta: np.ndarray) -> np.ndarray:
 class Multinomial(CategoryFamily):
     links = (LOGIT,)
     has_equations = True
+    fitted_by = dict.fromkeys(
+        ["MNLogit", "LogisticRegression multinomial", "LogisticRegressionCV multinomial"], ""
+    )
 
     def title(self, setup: Setup) -> str:
         return "a multinomial logit model"

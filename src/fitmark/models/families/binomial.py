@@ -50,13 +50,15 @@ def link_slip(right: Setup) -> tuple[str, Setup]:
 
 
 def reversed_outcome(right: Setup) -> tuple[str, Setup]:
-    code = f"({right.response.trials or 1}) - 1 * ({right.response.code})"
-    return "outcome-reversed", replace(right, response=replace(right.response, code=code))
+    return "outcome-reversed", replace(right, response=right.response.reversed)
 
 
 class Binomial(Family):
     links = (LOGIT, PROBIT, CLOGLOG, LOG, IDENTITY)
     binary = glm = True
+    fitted_by = {"Probit": PROBIT} | dict.fromkeys(
+        ["Logit", "GLM Binomial", "LogisticRegression", "LogisticRegressionCV"], ""
+    )
 
     def title(self, setup: Setup) -> str:
         if not setup.response.trials and setup.link.distr:

@@ -45,6 +45,7 @@ class ConditionalLogit(Family):
     binary = has_strata = True
     has_intercept = False
     noise = 3e-3
+    fitted_by = dict.fromkeys(["ConditionalLogit"], "")
 
     def call(self, setup: Setup) -> str:
         return "`ConditionalLogit` with `groups=` and no constant"

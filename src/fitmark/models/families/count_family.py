@@ -74,9 +74,10 @@ class BuiltOnCounts(CountFamily):
     noise = 3e-3
 
     @classmethod
-    def of(cls, kind: str, base: CountFamily) -> BuiltOnCounts:
+    def of(cls, kind: str, base: CountFamily, fitted_by: str) -> BuiltOnCounts:
         family = cls(f"{kind}_{base}")
         family.base, family.has_alpha = base, base.has_alpha
+        family.fitted_by = {fitted_by: ""}
         return family
 
     def sibling(self, kind: str) -> str:

@@ -27,6 +27,7 @@ class Ordinal(CategoryFamily):
     has_cutpoints = True
     has_intercept = False
     noise = 1e-3
+    fitted_by = dict.fromkeys(["OrderedModel"], "")
 
     def title(self, setup: Setup) -> str:
         return f"an ordinal {setup.link} model"

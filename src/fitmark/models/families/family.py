@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -74,6 +74,10 @@ class Family(str):
     """What statsmodels puts before the terms of the part for zeros, if there is such a part."""
     expected_words = ""
     """How `expected` follows from μ, for a worked solution."""
+    fitted_by: Mapping[str, str] = {}
+    """The classes that fit it, named as in a captured fit, each with its link if that is fixed."""
+    optimiser = 'method="newton", maxiter=100'
+    """The options with which statsmodels' `fit` reaches the maximum."""
     noise = 0.0
     """How far from the maximum statsmodels' optimisers stop, in standard errors."""
 
@@ -105,6 +109,10 @@ class Family(str):
     def informations(self, model: Model) -> list[dict[str, Any]]:
         """The information matrices that libraries use, as options of `Setup.reported`."""
         return [{}]
+
+    def parts(self, setup: Setup) -> tuple[Setup, Setup] | None:
+        """The count and the 0/1 outcome, if they can be fitted one at a time."""
+        return None
 
     def centres(self, problem: Problem) -> np.ndarray:
         """What may be taken from the predictors, because no intercept is estimated."""

@@ -15,6 +15,7 @@ from fitmark.models.families.poisson import POISSON
 from fitmark.models.families.truncated import WithoutZeros
 from fitmark.models.families.zero_inflated import check_zeros
 from fitmark.models.links import CLOGLOG, LOGIT
+from fitmark.models.rows import Rows
 
 if TYPE_CHECKING:
     from fitmark.models.fit import Fit
@@ -57,6 +58,18 @@ class Hurdle(WithoutZeros):
         yield "inflation-for-hurdle", replace(inflated, zero_link=LOGIT)
         yield from super().slips(right)
 
+    def parts(self, setup: Setup) -> tuple[Setup, Setup]:
+        assert setup.zero is not None
+        rows = Rows(setup.fit.table[setup.problem.y > 0], setup.rows)
+        counts = setup.as_family(self.sibling("truncated"))
+        above = replace(setup.response, code=f"({setup.response.code}) > 0")
+        return (
+            replace(counts, rows=rows, design=replace(counts.design, rows=rows)),
+            replace(
+                setup.as_family("binomial"), link=setup.zero_link, design=setup.zero, response=above
+            ),
+        )
+
     def of_problem(self, problem: Problem, theta: np.ndarray, alpha: Any) -> ByRow:
         above = problem.y > 0
         counts = ByRow(*(above * part for part in super().of_problem(problem, theta, alpha)))
@@ -64,5 +77,7 @@ class Hurdle(WithoutZeros):
         return with_zero_part(counts, zeros, self.has_alpha)
 
 
-HURDLE_POISSON = Hurdle.of("hurdle", POISSON)
-HURDLE_NEGATIVE_BINOMIAL = Hurdle.of("hurdle", NEGATIVE_BINOMIAL)
+HURDLE_POISSON = Hurdle.of("hurdle", POISSON, "HurdleCountModel TruncatedLFPoisson")
+HURDLE_NEGATIVE_BINOMIAL = Hurdle.of(
+    "hurdle", NEGATIVE_BINOMIAL, "HurdleCountModel TruncatedLFNegativeBinomialP"
+)

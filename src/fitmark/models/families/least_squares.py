@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 class Linear(Family):
     links = (IDENTITY,)
     glm = has_scale = True
+    fitted_by = dict.fromkeys(
+        ["OLS", "WLS", "GLS", "GLM Gaussian", "LinearRegression", "Ridge", "Lasso", "ElasticNet"],
+        "",
+    )
 
     def call(self, setup: Setup) -> str:
         return "`smf.wls`" if setup.response.weight else "`smf.ols`"

@@ -26,6 +26,17 @@ def _log_probability(y: np.ndarray, mean: np.ndarray, alpha: float) -> np.ndarra
 
 class NegativeBinomial(CountFamily):
     glm = has_alpha = True
+    fitted_by = dict.fromkeys(
+        [
+            "NegativeBinomial",
+            "NegativeBinomialP",
+            "GLM NegativeBinomial",
+            "NegativeBinomial geometric",
+        ],
+        "",
+    )
+    # Newton's method often steps to a negative alpha.
+    optimiser = 'method="bfgs", maxiter=1000'
 
     def call(self, setup: Setup) -> str:
         return "`smf.negativebinomial`"

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 class Poisson(CountFamily):
     glm = True
+    fitted_by = dict.fromkeys(["Poisson", "GLM Poisson", "PoissonRegressor"], "")
 
     def title(self, setup: Setup) -> str:
         return "a quasi-Poisson model" if setup.dispersion else "a Poisson model"

@@ -73,5 +73,7 @@ class Truncated(WithoutZeros):
         yield from super().slips(right)
 
 
-TRUNCATED_POISSON = Truncated.of("truncated", POISSON)
-TRUNCATED_NEGATIVE_BINOMIAL = Truncated.of("truncated", NEGATIVE_BINOMIAL)
+TRUNCATED_POISSON = Truncated.of("truncated", POISSON, "TruncatedLFPoisson")
+TRUNCATED_NEGATIVE_BINOMIAL = Truncated.of(
+    "truncated", NEGATIVE_BINOMIAL, "TruncatedLFNegativeBinomialP"
+)

@@ -34,6 +34,7 @@ def check_zeros(setup: Setup) -> None:
 class ZeroInflated(BuiltOnCounts):
     zero_prefix = "inflate_"
     expected_words = "Multiply it by the chance of not being an excess zero"
+    optimiser = 'method="bfgs", maxiter=1000'
 
     def call(self, setup: Setup) -> str:
         name = "NegativeBinomialP" if self.has_alpha else "Poisson"
@@ -93,5 +94,7 @@ class ZeroInflated(BuiltOnCounts):
         return (1 - zero) * drawn + zero * (np.asarray(count) == 0)
 
 
-ZERO_INFLATED_POISSON = ZeroInflated.of("zero_inflated", POISSON)
-ZERO_INFLATED_NEGATIVE_BINOMIAL = ZeroInflated.of("zero_inflated", NEGATIVE_BINOMIAL)
+ZERO_INFLATED_POISSON = ZeroInflated.of("zero_inflated", POISSON, "ZeroInflatedPoisson")
+ZERO_INFLATED_NEGATIVE_BINOMIAL = ZeroInflated.of(
+    "zero_inflated", NEGATIVE_BINOMIAL, "ZeroInflatedNegativeBinomialP"
+)
