@@ -1,6 +1,6 @@
 """Which mistake, if any, a wrong number is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -13,7 +13,7 @@ from fitmark.calculation.expectation import EXTRA, LISTED, ON_THE_WAY, Expectati
 from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.quantity import Value
 from fitmark.calculation.rounding import digit
-from fitmark.marking import general_slips, sentences
+from fitmark.marking import general_slips, misplaced_numbers, sentences
 from fitmark.marking.follow_through import Basis, History
 from fitmark.marking.parsing import Parsed, arrangements, typed_unit
 from fitmark.marking.tolerance import accepted_range, match
@@ -27,6 +27,7 @@ _COARSE: list[Callable[[Any], Any]] = [
 _MOST_RETRACED = 4
 # How far two sound optimisers differ, and how far four-digit working moves a result.
 _SAME, _NEAR = 2e-6, 3e-4
+_UNROUNDED = 6
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,9 @@ def diagnose(given: Parsed, expectation: Expectation, bases: list[Basis]) -> Dia
             roughly = agreeing if _digits(given) >= 4 else roughly
             break
     if roughly:
-        alone = len({each.name for each in roughly}) == 1
+        # Slips on the way that give every digit of an unrounded answer are one calculation.
+        same = rank == ON_THE_WAY and roughly[0].agrees and _digits(given) >= _UNROUNDED
+        alone = same or len({each.name for each in roughly}) == 1
         return roughly[0] if alone and not (too_far and _is_one_digit(given)) else None
     return next(_rounded_too_early(given, expectation, bases), None)
 
@@ -109,26 +112,33 @@ def general_slip(
     rival: Diagnosis | None,
 ) -> Diagnosis | None:
     """The one general slip that explains the answer better than anything else does."""
-    if (rival and rival.agrees) or _digits(given) < 2 or not np.isfinite(given.numbers).all():
+    digits = _digits(given)
+    is_column = given.numbers.size > LONGEST_COPIED
+    if (rival and rival.agrees) or (digits < 2 and not is_column):
         return None
     found: list[tuple[Diagnosis, Any]] = []
-    likeliest = bases if len(bases) <= _MOST_RETRACED else [*bases[:2], *bases[-2:]]
-    for basis in likeliest:
+
+    def consider(landings: Iterable[general_slips.Landing], basis: Basis, within: float) -> None:
         right = basis.evaluation.value(expectation.answer).point
-        for name, sentence, value in general_slips.landings(expectation, basis, history):
+        for name, sentence, value in landings:
             point = value.point
-            if np.shape(point) != np.shape(right):
+            if not isinstance(point, (float, np.ndarray)) or np.shape(point) != np.shape(right):
                 continue
-            if not isinstance(point, (float, np.ndarray)) or _close(point, right):
-                continue
-            few = _digits(given) < 4
-            if not _agrees(given, value, expectation, 1e-9 if few else _NEAR, typed=not few):
+            if _close(point, right) or not _agrees(given, value, expectation, within, digits >= 4):
                 continue
             # Two slips that land on the very same number are one calculation.
             if not any(np.allclose(point, other, rtol=_SAME, atol=0) for _, other in found):
                 said = sentences.mistake(sentence, given, at_the_end=True)
                 agrees = _agrees(given, value, expectation)
                 found.append((Diagnosis(name, TITLES[name], said, basis, agrees=agrees), point))
+
+    likeliest = bases if len(bases) <= _MOST_RETRACED else [*bases[:2], *bases[-2:]]
+    for basis in likeliest:
+        landings = general_slips.landings(expectation, basis, history)
+        consider(landings, basis, _NEAR if digits >= 4 else 1e-9)
+    for basis in likeliest if digits >= _UNROUNDED else ():
+        if not any(each.agrees for each, _ in found):
+            consider(misplaced_numbers.landings(expectation, basis.evaluation), basis, _SAME)
     best = [each for each, _ in found if each.agrees]
     best = best or [each for each, _ in found if not rival]
     if len({each.sentence for each in best}) != 1 or best[0].name in expectation.drop:

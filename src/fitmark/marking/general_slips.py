@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from fitmark.calculation.evaluation import Change, Evaluation
+from fitmark.calculation.evaluation import LONGEST_COPIED, Change, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.calculation.worked_solution import plain
@@ -22,7 +22,7 @@ from fitmark.models import Fit
 
 Landing = tuple[str, str, Value]
 """A slip's name, its sentence, and the answer that it leads to."""
-_Slip = tuple[str, str, Evaluation]
+Slip = tuple[str, str, Evaluation]
 
 _MOST_TERMS = 12
 _MOST_LEVELS = 8
@@ -59,6 +59,7 @@ _OF_THE_RESULT: list[tuple[str | None, str, str, Callable[[Any], Any]]] = [
     ("ratio", _NEIGHBOUR, "the relative change, not the ratio.", lambda x: x - 1),
     ("ratio", _NEIGHBOUR, "the ratio turned into a probability.", lambda x: x / (1 + x)),
     ("ratio", _NEIGHBOUR, "100 times the log of the ratio.", lambda x: 100 * np.log(x)),
+    ("matrix", "wrong-scale", "a table of shares, not of counts.", lambda x: x / x.sum()),
     ("percent", _NEIGHBOUR, "the ratio, not the percent change.", lambda x: 1 + x / 100),
     ("probability", "odds-for-probability", "the odds, not a probability.", lambda x: x / (1 - x)),
     ("probability", "log-odds-for-probability", "the log-odds of the probability.", special.logit),
@@ -71,13 +72,13 @@ def landings(expectation: Expectation, basis: Basis, history: History) -> Iterat
     answer, start = expectation.answer, basis.evaluation
 
     def in_the_working() -> list[Landing]:
-        found = list(_landed(answer, _step_size(answer, start)))
+        found = list(landed(answer, _step_size(answer, start)))
         for step in _models(answer):
-            found += _landed(answer, _terms(answer, step, start))
-            found += _landed(answer, _statistics(step, start))
-        return found + list(_landed(answer, _profiles(expectation, start)))
+            found += landed(answer, _terms(answer, step, start))
+            found += landed(answer, _statistics(step, start))
+        return found + list(landed(answer, _profiles(expectation, start)))
 
-    yield from _landed(answer, _other_starts(expectation, start, history))
+    yield from landed(answer, _other_starts(expectation, start, history))
     yield from start.remember(answer, (expectation, "general slips"), in_the_working)
     right = start.value(answer)
     for other in expectation.neighbours:
@@ -87,6 +88,9 @@ def landings(expectation: Expectation, basis: Basis, history: History) -> Iterat
     for scale, name, what, formula in _OF_THE_RESULT:
         if scale in (None, answer.scale):
             yield name, f"{{given}} is {what}", Value(formula(right.point), right.labels)
+    if np.size(right.point) > LONGEST_COPIED and 0 < np.min(right.point) < np.max(right.point) < 1:
+        sentence = "These are predicted classes, 0 or 1. The question asks for probabilities."
+        yield _NEIGHBOUR, sentence, Value(np.round(right.point), right.labels)
     for step in start.steps(answer):
         if step.inputs and step is not answer and not step.opaque:
             with suppress(Exception):
@@ -97,7 +101,7 @@ def landings(expectation: Expectation, basis: Basis, history: History) -> Iterat
                 yield from _risk_ratios(start.value(step).point)
 
 
-def _landed(answer: Quantity, slips: Iterator[_Slip]) -> Iterator[Landing]:
+def landed(answer: Quantity, slips: Iterator[Slip]) -> Iterator[Landing]:
     # Most slips make no sense for most quantities, and a student's own fit may lack anything.
     with suppress(Exception):
         for name, sentence, evaluation in slips:
@@ -105,7 +109,7 @@ def _landed(answer: Quantity, slips: Iterator[_Slip]) -> Iterator[Landing]:
                 yield name, sentence, evaluation.value(answer)
 
 
-def _with(start: Evaluation, step: Quantity, point: Any) -> Evaluation:
+def starting_from(start: Evaluation, step: Quantity, point: Any) -> Evaluation:
     value = point if isinstance(point, Value) else Value(point)
     return Evaluation({**start.own, step: value}, start.changes)
 
@@ -122,7 +126,7 @@ def _models(answer: Quantity) -> list[Quantity]:
     return list(dict.fromkeys(x for step in users for x in step.inputs.values() if x.model))
 
 
-def _other_starts(expectation: Expectation, start: Evaluation, history: History) -> Iterator[_Slip]:
+def _other_starts(expectation: Expectation, start: Evaluation, history: History) -> Iterator[Slip]:
     earlier = expectation.neighbours[: expectation.neighbours.index(expectation)]
     for asked in expectation.earlier:
         step = asked.as_input
@@ -138,11 +142,11 @@ def _other_starts(expectation: Expectation, start: Evaluation, history: History)
                     f"You have worked from `{other.variable}`. This needs `{asked.variable}`."
                 )
                 yield from (
-                    (name, sentence, _with(start, step, x)) for x in _values(other, history)
+                    (name, sentence, starting_from(start, step, x)) for x in _values(other, history)
                 )
 
 
-def _step_size(answer: Quantity, start: Evaluation) -> Iterator[_Slip]:
+def _step_size(answer: Quantity, start: Evaluation) -> Iterator[Slip]:
     scaling = [step for step in answer.tree if step.for_units != 1]
     if scaling:
         skip = Change(lambda **inputs: next(iter(inputs.values())))
@@ -159,13 +163,13 @@ def _step_size(answer: Quantity, start: Evaluation) -> Iterator[_Slip]:
                 )
 
 
-def _profile_steps(answer: Quantity) -> list[Quantity]:
+def profile_steps(answer: Quantity) -> list[Quantity]:
     return [step.inputs["profile"] for step in answer.tree if "profile" in step.inputs]
 
 
-def _terms(answer: Quantity, step: Quantity, start: Evaluation) -> Iterator[_Slip]:
+def _terms(answer: Quantity, step: Quantity, start: Evaluation) -> Iterator[Slip]:
     fit = start.value(step).point
-    at_profile = bool(_profile_steps(answer))
+    at_profile = bool(profile_steps(answer))
     places = np.arange(len(fit.terms))
     if len(places) > _MOST_TERMS:
         return
@@ -175,12 +179,12 @@ def _terms(answer: Quantity, step: Quantity, start: Evaluation) -> Iterator[_Sli
             ("wrong-sign", -1, f"The term for {term} has gone into η with the wrong sign."),
         ):
             changed = fit.coefficients * np.where(places == place, factor, 1)
-            yield name, sentence, _with(start, step, replace(fit, coefficients=changed))
+            yield name, sentence, starting_from(start, step, replace(fit, coefficients=changed))
     if at_profile or any(each.scale == "coefficient" for each in answer.tree):
         for pair in combinations(places, 2):
             first, second = (plain(fit.terms[place]) for place in pair)
             sentence = f"You have mixed up the rows of the output for {first} and {second}."
-            yield "another-term", sentence, _with(start, step, _exchanged(fit, *pair))
+            yield "another-term", sentence, starting_from(start, step, _exchanged(fit, *pair))
 
 
 def _exchanged(fit: Fit, first: int, second: int) -> Fit:
@@ -193,7 +197,7 @@ def _exchanged(fit: Fit, first: int, second: int) -> Fit:
     return replace(fit, coefficients=fit.coefficients.ravel()[order], covariance=covariance)
 
 
-def _statistics(step: Quantity, start: Evaluation) -> Iterator[_Slip]:
+def _statistics(step: Quantity, start: Evaluation) -> Iterator[Slip]:
     fit = start.value(step).point
     for pair in _CONFUSED:
         for asked, used in (pair, pair[::-1]):
@@ -202,16 +206,16 @@ def _statistics(step: Quantity, start: Evaluation) -> Iterator[_Slip]:
                 yield (
                     _NEIGHBOUR,
                     sentence,
-                    _with(start, step, replace(fit, **{asked: getattr(fit, used)})),
+                    starting_from(start, step, replace(fit, **{asked: getattr(fit, used)})),
                 )
 
 
-def _profiles(expectation: Expectation, start: Evaluation) -> Iterator[_Slip]:
-    asked = _profile_steps(expectation.answer)
+def _profiles(expectation: Expectation, start: Evaluation) -> Iterator[Slip]:
+    asked = profile_steps(expectation.answer)
     others = [
         Evaluation().value(step).point.at
         for other in (expectation.neighbours if asked else ())
-        for step in _profile_steps(other.answer)
+        for step in profile_steps(other.answer)
     ]
     for step in asked:
         profile = start.value(step).point
@@ -229,7 +233,7 @@ def _profiles(expectation: Expectation, start: Evaluation) -> Iterator[_Slip]:
                 sentence = f"This is for {plain(name)} = {shown}, which is not the value given."
                 changes.insert(0, (sentence, {**profile.at, name: each}))
         for sentence, at in changes:
-            yield "another-value", sentence, _with(start, step, replace(profile, at=at))
+            yield "another-value", sentence, starting_from(start, step, replace(profile, at=at))
 
 
 def _likely_values(fit: Fit, name: str, value: Any) -> list[Any]:

@@ -1,0 +1,109 @@
+"""Slips in which one number goes into the calculation in place of another.
+
+They are so many that only an unrounded answer can single one out.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+
+from fitmark.calculation.evaluation import Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import Quantity, Value
+from fitmark.calculation.worked_solution import plain
+from fitmark.marking.general_slips import Landing, Slip, landed, profile_steps, starting_from
+
+_NAME = "another-value"
+_MOST_NUMBERS = 60
+_CELLS = ("true negatives", "false positives", "false negatives", "true positives")
+
+
+def landings(expectation: Expectation, start: Evaluation) -> list[Landing]:
+    answer = expectation.answer
+
+    def work_out() -> list[Landing]:
+        numbers = _stated_numbers(expectation)
+        found = [
+            landing
+            for slips in (_replaced, _exchanged, _in_the_profile, _in_a_table)
+            for landing in landed(answer, slips(answer, start, numbers))
+        ]
+        right = start.value(answer).point
+        for x in numbers if answer.scale == "log-count" else ():
+            sentence = f"You have added the offset, the log of {x:g}. It comes in at the next step."
+            found.append(("neighbouring-quantity", sentence, Value(right + np.log(x))))
+        return found
+
+    return start.remember(answer, (expectation, "misplaced numbers"), work_out)
+
+
+def _stated(answer: Quantity) -> dict[Quantity, float]:
+    """The single numbers that the question gives."""
+    steps = (step for step in answer.tree if not step.inputs and not step.opaque)
+    points = ((step, Evaluation().value(step).point) for step in steps)
+    return {step: point for step, point in points if isinstance(point, float)}
+
+
+def _stated_numbers(expectation: Expectation) -> list[float]:
+    """Those of the whole notebook, the nearest questions' first."""
+    place = expectation.neighbours.index
+    numbers: list[Any] = []
+    for other in sorted(expectation.neighbours, key=lambda x: abs(place(x) - place(expectation))):
+        with suppress(Exception):
+            numbers += _stated(other.answer).values()
+            numbers += [step.for_units for step in other.answer.tree]
+            for step in profile_steps(other.answer):
+                numbers += Evaluation().value(step).point.at.values()
+    return [x for x in dict.fromkeys(numbers) if isinstance(x, (int, float))][:_MOST_NUMBERS]
+
+
+def _replaced(answer: Quantity, start: Evaluation, numbers: list[float]) -> Iterator[Slip]:
+    for step, x in _stated(answer).items():
+        sentence = f"The part with {x:g} in it is missing from your calculation."
+        yield "term-left-out", sentence, starting_from(start, step, np.float64(0))
+        for other in dict.fromkeys([*numbers, 0.5, 1, 1 - x, -x, x - 1, x + 1, x / 100, 100 * x]):
+            sentence = f"This is what you get with {other:g} in place of {x:g}."
+            yield _NAME, sentence, starting_from(start, step, np.float64(other))
+
+
+def _exchanged(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Slip]:
+    for (first, a), (second, b) in combinations(_stated(answer).items(), 2):
+        exchanged = starting_from(starting_from(start, first, b), second, a)
+        yield _NAME, f"You have {a:g} and {b:g} in each other's places.", exchanged
+
+
+def _in_the_profile(answer: Quantity, start: Evaluation, numbers: list[float]) -> Iterator[Slip]:
+    for step in profile_steps(answer):
+        profile = start.value(step).point
+        given = {name: x for name, x in profile.at.items() if isinstance(x, (int, float))}
+        shares = {name: x / 100 for name, x in given.items()}
+        changes = [("You have divided the values by 100. Put them in as they are given.", shares)]
+        changes += [
+            (f"This is for {plain(name)} = {x:g}, which is not the value given.", {name: x})
+            for name in given
+            for x in numbers
+        ]
+        if profile.means:
+            with suppress(Exception):
+                medians = Evaluation().value(profile.stated).point.table.median(numeric_only=True)
+                rest = {name: x for name, x in medians.items() if name not in profile.at}
+                changes.append(
+                    ("You have used the other predictors' medians, not their means.", rest)
+                )
+        for sentence, at in changes:
+            yield _NAME, sentence, starting_from(start, step, replace(profile, at=profile.at | at))
+
+
+def _in_a_table(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Slip]:
+    for step in answer.tree:
+        if step.scale == "matrix" and step is not answer:
+            counts = start.value(step)
+            for asked, used in permutations(range(len(_CELLS)), 2):
+                changed = counts.point.copy()
+                changed.flat[asked] = changed.flat[used]
+                sentence = f"You have used the {_CELLS[used]} for the {_CELLS[asked]}."
+                yield _NAME, sentence, starting_from(start, step, Value(changed, counts.labels))
