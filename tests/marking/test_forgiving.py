@@ -25,6 +25,7 @@ FIT = 'key.expect("fit", key.logit("y ~ score + debt", data="d"))'
         ("b The test finds no clear evidence against linear log-odds", "correct"),
         ("The test finds evidence that the log-odds are not linear", "wrong"),
         ("Poisson", "wrong"),
+        ("linear", "manual"),
         ("b. The test finds evidence that the log-odds are not linear.", "unanswered"),
         ("The line seems good enough to me", "manual"),
     ],

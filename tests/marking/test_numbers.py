@@ -98,7 +98,7 @@ AT_825 = f'key.prediction({LINE}, at={{"fico": 825}})'
         (AIC, 8196.1, "", "penalty-left-out"),
         (AIC, 8214.4, "", "bic-for-aic"),
         (AIC, 8202.1, "", "wrong"),
-        ("key.aic(-9247.74, k=4)", 18501.48, "", "wrong"),
+        ("key.aic(-9247.74, k=4)", 18501.48, "", "another-value"),
         (AT_825, 1.187 - 0.001445 * 825, "", "correct"),
         (AT_825, 1.1874 - 0.0014 * 825, "", "rounded-too-early"),
         (f'key.odds_ratio({LOANS}, "fico", per=100)', 0.9882**100, "", "correct"),

@@ -29,7 +29,7 @@ _FEWEST_WORDS = 4
 
 
 class InOwnWords(Unreadable):
-    """A sentence that is no option's, so only a person can say which it means."""
+    """Words that are no option's, so only a person can say which it means."""
 
 
 def tidy(option: object) -> str:
@@ -58,7 +58,7 @@ def _quoted(text: str, prompt: str) -> set[str]:
         letter
         for letter, words in options
         if (said.count(" ") + 1 >= _FEWEST_WORDS and f"{_words(words)} ".startswith(f"{said} "))
-        or said in map(_words, re.split(r"[,.:(]|\bor\b", words)[:2])
+        or said in map(_words, re.split(r"[,.:(]|\b(?:or|and)\b", words)[:2])
     }
     return whole or (begun if len(begun) == 1 else set())
 
@@ -70,7 +70,9 @@ def _letters(text: str, options: Collection[str], prompt: str) -> set[str]:
         # A letter followed by another option's words gives two answers.
         return letters_in(text, options) | (_quoted(text[2:], prompt) if text[9:] else set())
     except ValueError:
-        unclear = InOwnWords if len(text.split()) >= _FEWEST_WORDS else Unreadable
+        words = _words(text).split()
+        is_name = words and _OPTION.search(prompt) and not set(words) & set(options)
+        unclear = InOwnWords if is_name or len(words) >= _FEWEST_WORDS else Unreadable
         raise unclear("is not one of the options' letters") from None
 
 

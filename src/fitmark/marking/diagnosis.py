@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from itertools import count
 from typing import Any
@@ -136,7 +137,9 @@ def general_slip(
     for basis in likeliest:
         landings = general_slips.landings(expectation, basis, history)
         consider(landings, basis, _NEAR if digits >= 4 else 1e-9)
-    for basis in likeliest if digits >= _UNROUNDED else ():
+    # A fraction such as 2/3 has many digits, and many ways to it.
+    simple = given.number is not None and _is_simple(given.number)
+    for basis in likeliest if digits >= _UNROUNDED and not simple else ():
         if not any(each.agrees for each, _ in found):
             consider(misplaced_numbers.landings(expectation, basis.evaluation), basis, _SAME)
     best = [each for each, _ in found if each.agrees]
@@ -148,6 +151,11 @@ def general_slip(
     others = [each for rank in ranks for each in _mistakes(given, expectation, bases, rank)]
     others += _rounded_too_far(given, expectation, bases)
     return None if any(each.agrees or not best[0].agrees for each in others) else best[0]
+
+
+def _is_simple(number: float) -> bool:
+    fraction = Fraction(number).limit_denominator(12)
+    return abs(number) < 10 and abs(fraction - number) < 1e-9
 
 
 def _digits(given: Parsed) -> int:
