@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from fitmark.assignments.folder import Course
 from fitmark.runner import ClusterRunner, LocalRunner
+from fitmark.runner.environments import Environment
 from fitmark.runner.job import Job, Run
 
 T = TypeVar("T")
@@ -39,7 +40,7 @@ class Runner:
     def warm_up(self) -> None:
         _ = self._started
 
-    def submit(self, job: Job) -> Future[Run]:
+    def submit(self, job: Job, environment: Environment | None = None) -> Future[Run]:
         return self._started.submit(job)
 
     def as_finished(self, tasks: Iterable[tuple[T, list[Future[Run]]]]) -> Iterator[T]:

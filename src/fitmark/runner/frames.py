@@ -20,7 +20,7 @@ def encode_job(job: Job) -> bytes:
         for step in job.steps
     )
     files = {name.encode(errors="replace").decode(): data for name, data in job.files.items()}
-    return msgspec.msgpack.encode(Job(steps, files, job.seed % 2**64, job.limits))
+    return msgspec.msgpack.encode(Job(steps, files, job.seed % 2**64, job.limits, job.links))
 
 
 def write(pipe: IO[bytes], message: bytes) -> None:

@@ -37,6 +37,8 @@ class Job(msgspec.Struct, frozen=True):
     """The working folder, by relative POSIX path."""
     seed: int = 0
     limits: Limits = Limits()
+    links: dict[str, str] = {}
+    """Names in the working folder that lead into a shared folder, with their absolute targets."""
 
 
 class Failure(msgspec.Struct, frozen=True):
