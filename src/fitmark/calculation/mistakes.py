@@ -105,6 +105,7 @@ TITLES = {
     "coefficient-for-percent-change": "Coefficient read as a percent change",
     "coefficient-for-ratio": "Coefficient not exponentiated",
     "complement": "The complement",
+    "condition-reversed": "Condition and outcome swapped",
     "continuity-correction": "The other continuity correction",
     "costs-swapped": "Costs swapped",
     "covariance-ignored": "Covariance left out",

@@ -22,6 +22,7 @@ from fitmark.key.fitted_models import (
     zero_inflated_poisson,
 )
 from fitmark.key.multiple_choice import choice, choices, label
+from fitmark.key.quantities.calls import with_advice as _with_advice
 from fitmark.key.quantities.classification import (
     accuracy,
     cell,
@@ -217,3 +218,5 @@ __all__ = [
     "wald_p", "wald_z", "zero_inflated_negative_binomial", "zero_inflated_poisson",
     "zero_part_probability",
 ]  # fmt: skip
+
+globals().update({name: _with_advice(name, globals()[name]) for name in __all__})

@@ -178,7 +178,7 @@ def zero_inflated_poisson(
 def zero_inflated_negative_binomial(
     formula: str, data: str, *, inflation: str = "1", link: str = LOGIT, **options: Any
 ) -> Model:
-    """Its negative binomial form.
+    """`zero_inflated_poisson` with alpha.
 
     key.zero_inflated_negative_binomial("visits ~ chronic", "rand", inflation="coinsurance")
     """
@@ -200,7 +200,7 @@ def hurdle_poisson(
 def hurdle_negative_binomial(
     formula: str, data: str, *, zero: str | None = None, link: str = CLOGLOG, **options: Any
 ) -> Model:
-    """Its negative binomial form.
+    """`hurdle_poisson` with alpha.
 
     key.hurdle_negative_binomial("visits ~ chronic", "rand", zero="coinsurance", link="logit")
     """
@@ -216,7 +216,7 @@ def truncated_poisson(formula: str, data: str, **options: Any) -> Model:
 
 
 def truncated_negative_binomial(formula: str, data: str, **options: Any) -> Model:
-    """Its negative binomial form.
+    """`truncated_poisson` with alpha.
 
     key.truncated_negative_binomial("visits ~ chronic", data="rand", rows="visits > 0")
     """

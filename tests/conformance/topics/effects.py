@@ -71,7 +71,7 @@ CASES |= {
     "count_interval": "key.count_interval(claims, at=dict(city=1, young=0), exposure=200)",
     "table": "key.confusion_matrix(choice)",
     "table.accuracy": "key.accuracy(key.confusion_matrix(choice))",
-    "table.recall": "key.recall(choice, category='vocation')",
+    "table.recall": "key.recall(choice, category='vocational')",
     "deviance_residuals": "key.deviance_residuals(claims)",
     "standardized_residuals": "key.standardized_residuals(claims)",
     "leverages": "key.leverages(claims)",

@@ -66,7 +66,11 @@ def confusion_matrix(
     rows: str | None = None,
     **counts: Any,
 ) -> Quantity:
-    """Actual 0, 1 down; predicted 0, 1 across. From a model, or from tn=, fp=, fn= and tp=."""
+    """Actual down, predicted across, 0 first; or from `tn`, `fp`, `fn`, `tp`. A tie may go either
+    way.
+
+    key.confusion_matrix("fit", threshold=0.2, rows="split == 'test'")
+    """
     mistakes = [
         slip(
             "matrix-transposed",
@@ -152,6 +156,10 @@ def _matrix(source: Any, category: Any = None, any_size: bool = False) -> Quanti
 
 
 def cell(matrix: Any, name: str) -> Quantity:
+    """ "tp", "fp", "fn" or "tn".
+
+    key.cell(key.confusion_matrix("fit", 0.2), "fn")
+    """
     if name not in _CELLS:
         raise BadKey(f"A cell is one of {', '.join(_CELLS)}, not {name!r}.")
     return define(
@@ -172,6 +180,11 @@ def _share(matrix: Any, what: str, top: Formula, bottom: Formula, *mistakes: Mis
         lambda m: top(m) / bottom(m),
         lambda m: f"{what}: ${top(m):g} / {bottom(m):g} = {{value}}$.",
         *mistakes,
+        extra(
+            "share-of-all-rows",
+            "You have divided by all the rows. This measure is a share of one row or column.",
+            lambda m: top(m) / m.sum() if bottom(m) != m.sum() else None,
+        ),
         percent(extra),
         scale="probability",
         shortcuts=SCORES,
@@ -188,6 +201,10 @@ _ACCURACY = extra(
 
 
 def accuracy(matrix: Any) -> Quantity:
+    """The share classed rightly.
+
+    key.accuracy(key.confusion_matrix("fit", 0.2))
+    """
     return _share(
         _matrix(matrix, any_size=True),
         "Accuracy is the share of all rows that are classed rightly",
@@ -202,6 +219,10 @@ def accuracy(matrix: Any) -> Quantity:
 
 
 def majority_baseline(matrix: Any) -> Quantity:
+    """The commonest class's share.
+
+    key.majority_baseline("fit")
+    """
     return _share(
         _matrix(matrix, any_size=True),
         "Always predicting the commoner class is right for that class's share",
@@ -216,6 +237,10 @@ def majority_baseline(matrix: Any) -> Quantity:
 
 
 def precision(matrix: Any, category: Any = None) -> Quantity:
+    """TP / (TP + FP).
+
+    key.precision(key.confusion_matrix("fit", 0.2))
+    """
     return _share(
         _matrix(matrix, category),
         "Precision is the share of flagged rows that really are positive",
@@ -231,6 +256,10 @@ def precision(matrix: Any, category: Any = None) -> Quantity:
 
 
 def recall(matrix: Any, category: Any = None) -> Quantity:
+    """TP / (TP + FN).
+
+    key.recall("choice", category="general")
+    """
     return _share(
         _matrix(matrix, category),
         "Recall is the share of real positives that are flagged",
@@ -268,11 +297,19 @@ def _of_negatives(matrix: Any, what: str, place: int, other: str) -> Quantity:
 
 
 def specificity(matrix: Any, category: Any = None) -> Quantity:
+    """TN / (TN + FP).
+
+    key.specificity(key.confusion_matrix("fit", 0.2))
+    """
     what = "Specificity is the share of real negatives that are not flagged"
     return _of_negatives(_matrix(matrix, category), what, 0, "false positive rate")
 
 
 def false_positive_rate(matrix: Any, category: Any = None) -> Quantity:
+    """FP / (TN + FP).
+
+    key.false_positive_rate(key.confusion_matrix("fit", 0.2))
+    """
     what = "The false positive rate is the share of real negatives that are flagged"
     return _of_negatives(_matrix(matrix, category), what, 1, "specificity")
 
@@ -283,6 +320,10 @@ _precision, _recall = precision, recall
 def f1(
     matrix: Any = None, *, precision: Any = None, recall: Any = None, category: Any = None
 ) -> Quantity:
+    """The harmonic mean of precision and recall.
+
+    key.f1(precision=0.6, recall=0.3)
+    """
     if matrix is not None:
         matrix = _matrix(matrix, category)
         precision, recall = _precision(matrix), _recall(matrix)
@@ -312,6 +353,10 @@ _COSTS = "The two costs are swapped. A false negative is a real positive that th
 
 
 def cost(matrix: Any, false_negative: Any, false_positive: Any) -> Quantity:
+    """The errors' total cost.
+
+    key.cost(key.confusion_matrix("fit", 0.2), false_negative=5, false_positive=1)
+    """
     return define(
         lambda m, miss, alarm: m[1, 0] * miss + m[0, 1] * alarm,
         lambda m: (
@@ -331,6 +376,10 @@ def cost(matrix: Any, false_negative: Any, false_positive: Any) -> Quantity:
 
 
 def cost_threshold(false_negative: Any, false_positive: Any) -> Quantity:
+    """The cheapest threshold.
+
+    key.cost_threshold(false_negative=5, false_positive=1)
+    """
     return define(
         lambda miss, alarm: alarm / (alarm + miss),
         "Flagging pays when the probability is above ${alarm} / ({alarm} + {miss}) = {value}$.",

@@ -130,7 +130,7 @@ def g_square(table: Any) -> Quantity:
 
 
 def chi_square_df(table: Any) -> Quantity:
-    """The degrees of freedom of either.
+    """(Rows − 1) × (columns − 1).
 
     key.chi_square_df(key.crosstab("hsb", "ses", "prog"))
     """
@@ -327,7 +327,7 @@ def association_interval(
     group: Any = None,
     event: Any = None,
 ) -> Quantity:
-    """Its Wald interval.
+    """The Wald interval for `association`.
 
     key.association_interval([[30, 70], [15, 85]], "risk difference")
     """

@@ -25,6 +25,10 @@ _BASE_10 = slip(
 
 
 def log_of_mean(values: Any) -> Quantity:
+    """The log of the mean of a list or column.
+
+    key.log_of_mean([1, 10, 100])
+    """
     return define(
         lambda x: np.log(x.mean()),
         lambda x: rf"Take the mean first, then its log: $\ln {x.mean():.6g} = {{value}}$.",
@@ -40,6 +44,10 @@ def log_of_mean(values: Any) -> Quantity:
 
 
 def mean_of_logs(values: Any) -> Quantity:
+    """The mean of the logs.
+
+    key.mean_of_logs(key.column("insurance", "holders"))
+    """
     return define(
         lambda x: np.log(x).mean(),
         "Take the log of each value, then their mean: {value}.",
@@ -64,7 +72,10 @@ def _exposure_at(model: Fit, at: Any, means: bool) -> float:
 def expected_count(
     source: Any, at: At = None, rest: str | None = None, exposure: Any = None
 ) -> Quantity:
-    """exposure × exp(η). Without `exposure`, it is taken from `at`, or else is 1."""
+    """The mean at a profile. The exposure may be in `at`, and is otherwise 1.
+
+    key.expected_count("counts", at={"city": 1, "young": 0}, exposure=200)
+    """
     start = as_step(source)
     model = model_steps.model_behind(start)
     if start.model is not None:
@@ -234,6 +245,11 @@ def count_probability(
 
 
 def expected_zeros(model: Any) -> Quantity:
+    """How many zeros the fit expects.
+
+    key.expected_zeros("nb")
+    """
+
     def at_the_mean(model: Fit) -> Any:
         mean, rows = np.average(model.predict(), weights=model.trials()), model.trials().sum()
         return rows * model.family.probability(0, mean, model.alpha) if model.family.glm else None
@@ -251,7 +267,10 @@ def expected_zeros(model: Any) -> Quantity:
 
 
 def pearson_residual(observed: Any, expected: Any) -> Quantity:
-    """For a Poisson count."""
+    """One Poisson count's residual.
+
+    key.pearson_residual(7, 4.2)
+    """
     return define(
         lambda y, mean: (y - mean) / np.sqrt(mean),
         r"The Pearson residual is $({y} - {mean}) / \sqrt{mean} = {value}$.",

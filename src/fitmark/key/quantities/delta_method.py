@@ -13,7 +13,7 @@ from fitmark.errors import Unavailable
 from fitmark.key.step import define, extra
 from fitmark.models import Fit
 
-_STEP = 2e-4
+_STEP = 1e-3
 """In standard errors."""
 VARIANCE_FOR_SE = extra(
     "variance-for-se",
@@ -28,12 +28,21 @@ def _covariance(model: Fit) -> np.ndarray:
     return usual if last is None else np.block([[usual, last[:-1, None]], [last]])
 
 
-def _moved(model: Fit, place: int, by: float) -> Fit:
-    parameters = model.parameters
-    if place == len(parameters):
-        return replace(model, alpha=model.need("alpha") * np.exp(by))
-    parameters[place] += by
-    return model.with_parameters(parameters)
+def _directions(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Steps of one standard error, and their correlations: none, where all the covariances are
+    known. Otherwise nearly collinear terms would magnify the error of differencing."""
+    errors = np.sqrt(np.diag(covariance))
+    correlations = covariance / np.outer(errors, errors)
+    if np.isnan(correlations).any():
+        return np.diag(np.nan_to_num(errors, nan=1e-4)), correlations
+    sizes, axes = np.linalg.eigh(correlations)
+    return (axes * np.sqrt(np.maximum(sizes, 0))).T * errors, np.eye(len(errors))
+
+
+def _moved(model: Fit, by: np.ndarray) -> Fit:
+    size = len(model.parameters)
+    moved = model.with_parameters(model.parameters + by[:size])
+    return replace(moved, alpha=model.need("alpha") * np.exp(by[-1])) if len(by) > size else moved
 
 
 def delta_method(estimate: Quantity) -> Quantity:
@@ -50,22 +59,21 @@ def delta_method(estimate: Quantity) -> Quantity:
 
     def error(model: Fit, route: int = 0, together: bool = True) -> Any:
         covariance = _covariance(model)
-        steps = np.nan_to_num(_STEP * np.sqrt(np.abs(np.diag(covariance))), nan=1e-7)
-        slopes = np.array(
-            [
-                np.subtract(*(worked_from(_moved(model, i, by), route).point for by in (h, -h)))
-                / (2 * h)
-                for i, h in enumerate(steps)
-            ]
+        directions, correlations = _directions(
+            covariance if together else np.diag(np.diag(covariance))
         )
+        ends = [
+            [worked_from(_moved(model, step * direction), route).point for direction in directions]
+            for step in (_STEP, -_STEP)
+        ]
+        slopes = np.subtract(*np.array(ends)) / (2 * _STEP)
         used = np.flatnonzero(slopes.reshape(len(slopes), -1).any(axis=1))
         if not len(used):
             raise Unavailable("That does not vary with the estimates, so it has no standard error.")
-        covariance = covariance[np.ix_(used, used)]
-        if np.isnan(covariance).any():
+        correlations = correlations[np.ix_(used, used)]
+        if np.isnan(correlations).any():
             raise Unavailable("This model lacks the standard errors or covariances for that.")
-        covariance = covariance if together else np.diag(np.diag(covariance))
-        return np.sqrt(np.einsum("i...,ij,j...->...", slopes[used], covariance, slopes[used]))
+        return np.sqrt(np.einsum("i...,ij,j...->...", slopes[used], correlations, slopes[used]))
 
     def by_route(route: int) -> Formula:
         return lambda model: error(model, route)

@@ -18,7 +18,10 @@ TRANSPOSED = "Your rows and columns are swapped. Check which goes down the side.
 
 
 def data(name: str, rows: str | None = None) -> Quantity:
-    """This variant's rows of data/<name>.csv, as an input."""
+    """This variant's rows, as an input.
+
+    key.data("loans", rows="split == 'test'")
+    """
     table = current().table
     return Quantity(lambda: select_rows(table(name), rows), opaque=True, reads=(name, rows))
 
@@ -47,15 +50,28 @@ def _where(rows: str | None) -> str:
 
 
 def count(data: str, rows: str | None = None) -> Quantity:
+    """The number of rows.
+
+    key.count("loans", "default == 1")
+    """
     return define(
         lambda table: _values(table, rows).sum() if rows else len(table),
         lambda value: f"There {'is 1 row' if value == 1 else 'are {value} rows'}{_where(rows)}.",
+        extra(
+            "complement",
+            "{given} counts the other rows. Turn the condition round.",
+            lambda table, value: len(table) - value if rows else None,
+        ),
         exact=True,
         table=_rows(data),
     )
 
 
 def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
+    """The share that meets the query `where`.
+
+    key.proportion("loans", "default == 1", rows="long_term == 1")
+    """
     return define(
         lambda part, whole: part / whole,
         "As a proportion, that is ${part} / {whole} = {value}$.",
@@ -69,6 +85,11 @@ def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
             "share-of-all-rows",
             "You have divided by all the rows. Divide by the size of this group.",
             lambda part, table: part / len(table) if rows else None,
+        ),
+        extra(
+            "condition-reversed",
+            "{given} is this group's share of those with the outcome. Divide by the group's size.",
+            lambda part, table: part / _values(table, where).sum() if rows else None,
         ),
         scale="probability",
         unshown=0,
@@ -84,10 +105,18 @@ def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
 
 
 def column(data: str, column: Any, rows: str | None = None) -> Quantity:
+    """A column, a pandas expression or a function of the table.
+
+    key.column("insurance", "claims / holders")
+    """
     return define(lambda table: _values(table, column), None, table=_rows(data, rows))
 
 
 def mean(data: str, column: str, rows: str | None = None) -> Quantity:
+    """A column's mean.
+
+    key.mean("rand", "visits")
+    """
     return define(
         lambda table: _values(table, column).mean(),
         f"The mean of {plain(column)}{_where(rows)} is {{value}}.",
@@ -96,7 +125,10 @@ def mean(data: str, column: str, rows: str | None = None) -> Quantity:
 
 
 def variance(data: str, column: str, rows: str | None = None) -> Quantity:
-    """Divided by n − 1, as pandas does, or by n, as NumPy does."""
+    """A column's variance, by n or n − 1.
+
+    key.variance("rand", "visits")
+    """
     return define(
         lambda table: _values(table, column).var(),
         f"The variance of {plain(column)}{_where(rows)} is {{value}}.",
@@ -119,6 +151,11 @@ def crosstab(
     by: str | None = None,
     weights: str | None = None,
 ) -> Quantity:
+    """Counts, with one table for each level of `by`.
+
+    key.crosstab("hsb", "ses", "prog")
+    """
+
     def formula(table: pd.DataFrame) -> Any:
         counts = _values(table, weights) if weights else pd.Series(1, table.index)
         axes = _values(table, down), _values(table, across)
@@ -141,7 +178,10 @@ def crosstab(
 
 
 def fitted_values(model: Any, data: str | None = None, rows: str | None = None) -> Quantity:
-    """Fitted probabilities or means, one for each row."""
+    """Each row's prediction.
+
+    key.fitted_values("fit")
+    """
     model = model_values.model_of(model)
 
     def labels(model: Any, table: pd.DataFrame | None = None) -> Any:

@@ -73,7 +73,10 @@ def _tail(tail: str, at_most: Callable[..., Any], k: int, **inputs: Any) -> Quan
 
 
 def sequence_probability(successes: int, failures: int, p: Any) -> Quantity:
-    """The chance of these successes and failures in one particular order."""
+    """The chance of one particular order.
+
+    key.sequence_probability(1, 3, 0.35)
+    """
 
     def formula(p: Any) -> Any:
         return p**successes * (1 - p) ** failures
@@ -97,7 +100,10 @@ def sequence_probability(successes: int, failures: int, p: Any) -> Quantity:
 
 
 def geometric_probability(trial: int, p: Any, tail: str = "exactly") -> Quantity:
-    """The chance that the first success comes on this trial."""
+    """The first success on this trial. `tail` may be "at most" or "at least".
+
+    key.geometric_probability(3, 0.35)
+    """
     if tail != "exactly":
         return _tail(tail, lambda k, p: 1 - (1 - p) ** k, trial, p=p)
     return define(
@@ -110,6 +116,12 @@ def geometric_probability(trial: int, p: Any, tail: str = "exactly") -> Quantity
             lambda p: _waiting(1, trial + 1, p),
         ),
         _swapped(lambda p: _waiting(1, trial, p)) if trial != 2 else None,
+        extra(
+            "term-left-out",
+            "{given} covers the failures alone. Multiply by the chance of the final success.",
+            lambda p, value: value / p,
+        ),
+        _tail_for_point(lambda p: 1 - (1 - p) ** trial if trial > 1 else None),
         percent(extra),
         scale="probability",
         shortcuts=_PMF,
@@ -119,7 +131,10 @@ def geometric_probability(trial: int, p: Any, tail: str = "exactly") -> Quantity
 
 
 def binomial_probability(k: int, n: int, p: Any, tail: str = "exactly") -> Quantity:
-    """The chance of k successes in n trials."""
+    """k successes in n trials.
+
+    key.binomial_probability(2, 7, 0.35, tail="at least")
+    """
     if tail != "exactly":
         return _tail(tail, lambda k, p: special.bdtr(k, n, p), k, p=p)
     return define(
@@ -144,7 +159,10 @@ def binomial_probability(k: int, n: int, p: Any, tail: str = "exactly") -> Quant
 def negative_binomial_probability(
     successes: int, trial: int, p: Any, tail: str = "exactly"
 ) -> Quantity:
-    """The chance that this success comes on this trial."""
+    """This success on this trial.
+
+    key.negative_binomial_probability(10, 30, 0.35)
+    """
     if tail != "exactly":
         return _tail(
             tail,
@@ -183,7 +201,10 @@ def negative_binomial_probability(
 
 
 def poisson_probability(k: int, rate: Any, periods: float = 1, tail: str = "exactly") -> Quantity:
-    """The chance of k events in that many periods."""
+    """k events in that many periods.
+
+    key.poisson_probability(5, rate=2, periods=2)
+    """
     mean = distribution_mean("poisson", rate=rate, periods=periods)
     if tail != "exactly":
         return _tail(tail, special.pdtr, k, mean=mean)
@@ -256,7 +277,11 @@ def _unscaled(then: Formula) -> Mistake:
 
 
 def distribution_mean(name: str, **inputs: Any) -> Quantity:
-    """The mean. Waiting times count trials."""
+    """Of "bernoulli" or "geometric" (`p`), "binomial" (`n`, `p`), "negative binomial" (`successes`,
+    `p`) or "poisson" (`rate`, `periods`). Waiting times count trials.
+
+    key.distribution_mean("geometric", p=0.35)
+    """
     mean, maths, _, _ = _moments(name, inputs)
     waits = name.lower() in ("geometric", "negative binomial")
     return define(
@@ -278,6 +303,10 @@ def distribution_mean(name: str, **inputs: Any) -> Quantity:
 
 
 def distribution_variance(name: str, **inputs: Any) -> Quantity:
+    """The variance; see `distribution_mean`.
+
+    key.distribution_variance("poisson", rate=2, periods=3)
+    """
     _, _, variance, maths = _moments(name, inputs)
     return define(
         variance,
@@ -295,6 +324,10 @@ def distribution_variance(name: str, **inputs: Any) -> Quantity:
 
 
 def distribution_sd(name: str, **inputs: Any) -> Quantity:
+    """The standard deviation; see `distribution_mean`.
+
+    key.distribution_sd("binomial", n=20, p=0.35)
+    """
     _, _, variance, maths = _moments(name, inputs)
     return define(
         lambda **x: np.sqrt(call(variance, x)),

@@ -36,7 +36,10 @@ _ANOTHER = "{given} belongs to another term. Check which row of the output you h
 def coefficient(
     model: Any, term: Any = None, per: float = 1, category: Any = None, at: At = None
 ) -> Quantity:
-    """One coefficient, for `per` units of its predictor."""
+    """For `per` units; `at` sets what it interacts with.
+
+    key.coefficient("fit", "int_rate", per=5)
+    """
     start = as_step(model)
     if start.model is not None:
         start = slope_at(start, term, at, per, category) if at else _read(start, term, category)
@@ -110,7 +113,10 @@ def _separately(model: Fit, pick: Any) -> Any:
 def coefficients(
     model: Any, terms: Sequence[str] | None = None, intercept: bool = True
 ) -> Quantity:
-    """A vector, or for a multinomial model a table of terms by equations."""
+    """A vector, or terms by equations.
+
+    key.coefficients("fit")
+    """
     model = model_values.model_of(model)
 
     stated = as_step(model.model)
@@ -160,6 +166,10 @@ def coefficients(
 
 
 def standard_error(model: Any, term: Any = None, category: Any = None) -> Quantity:
+    """Of a term, or by the delta method of any quantity from one model.
+
+    key.standard_error(key.marginal_effect("fit", "int_rate"))
+    """
     if (start := as_step(model)).model is None:
         return delta_method(start)
     return define(
@@ -183,7 +193,10 @@ def standard_error(model: Any, term: Any = None, category: Any = None) -> Quanti
 
 
 def contrast(model: Any, term: str, category: Any, against: Any) -> Quantity:
-    """A term's coefficient for one category against another, neither of them the baseline."""
+    """One category's coefficient against another's.
+
+    key.contrast("choice", "write", "general", "vocational")
+    """
     model = model_values.model_of(model, "has_equations")
     return define(
         lambda first, second: first - second,

@@ -41,7 +41,10 @@ def _check_level(level: float) -> None:
 
 
 def interval(estimate: Any, se: Any = None, level: float = 0.95) -> Quantity:
-    """The estimate ± z standard errors."""
+    """Any estimate ± z standard errors.
+
+    key.interval(key.marginal_effect("fit", "int_rate"), level=0.9)
+    """
     _check_level(level)
     estimate = as_step(estimate)
     se = standard_error(estimate) if se is None else as_step(se)
@@ -130,6 +133,10 @@ def coefficient_interval(
     at: At = None,
     method: str = "wald",
 ) -> Quantity:
+    """`method` is "wald" or "profile".
+
+    key.coefficient_interval("fit", "int_rate", method="profile")
+    """
     if method not in ("wald", "profile") or (at and method != "wald"):
         raise BadKey('method= is "wald", or "profile" for a single coefficient with no at=.')
     if method == "profile":
@@ -161,7 +168,10 @@ def ratio_interval(
     at: At = None,
     method: str = "wald",
 ) -> Quantity:
-    """The interval for exp(b), from a model's term, b and its SE, or the interval for b."""
+    """For exp(b), also from the interval for b.
+
+    key.ratio_interval("fit", "int_rate", per=5)
+    """
     source = as_step(source)
     check_ratio("ratio", source, term if source.model else None)
     if term is None and source.scale != "combination":
@@ -211,7 +221,10 @@ def _slope_se(model: Fit) -> Any:
 
 
 def log_odds_se(model: Any, at: At = None, rest: str | None = None) -> Quantity:
-    """The standard error of η at a profile."""
+    """The standard error of η.
+
+    key.log_odds_se("fit", at={"int_rate": 12, "long_term": 0})
+    """
     model = model_values.model_of(model)
     if model.model.family.has_equations:
         raise BadKey("Use key.standard_error(key.linear_predictor(model, at, category=...)).")
@@ -242,7 +255,10 @@ def log_odds_se(model: Any, at: At = None, rest: str | None = None) -> Quantity:
 def probability_interval(
     source: Any, se: Any = None, level: float = 0.95, *, at: At = None, rest: str | None = None
 ) -> Quantity:
-    """Built on the log-odds scale: from a model, η and its SE, or the interval for η."""
+    """Built on the scale of η.
+
+    key.probability_interval("fit", at={"int_rate": 12, "long_term": 0})
+    """
     limits = as_step(source)
     if limits.model is not None:
         at = at or se

@@ -111,7 +111,7 @@ def joint_wald(model: Any, terms: Any = None, category: Any = None, equals: Any 
 
 
 def joint_wald_df(model: Any, terms: Any = None, category: Any = None) -> Quantity:
-    """Its degrees of freedom.
+    """The joint test's degrees of freedom.
 
     key.joint_wald_df("choice", "ses")
     """
@@ -129,7 +129,7 @@ def joint_wald_df(model: Any, terms: Any = None, category: Any = None) -> Quanti
 
 
 def joint_wald_p(model: Any, terms: Any = None, category: Any = None, equals: Any = 0) -> Quantity:
-    """Its p-value. With a dispersion, F passes too.
+    """The joint test's p-value. With a dispersion, F passes too.
 
     key.joint_wald_p("fit", ["int_rate", "long_term"])
     """
@@ -173,7 +173,7 @@ def f_statistic(full: Any, small: Any) -> Quantity:
 
 
 def f_p(full: Any, small: Any) -> Quantity:
-    """Its p-value.
+    """The p-value of F.
 
     key.f_p("counts", key.poisson("claims ~ 1", "insurance", exposure="holders"))
     """

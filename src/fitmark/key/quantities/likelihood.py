@@ -29,7 +29,10 @@ def _swapped(name: str, null: bool) -> Mistake:
 
 
 def log_likelihood(source: Any, null: bool = False) -> Quantity:
-    """Of a model or its null, or from a deviance."""
+    """Of a model or its null, or from a deviance.
+
+    key.log_likelihood("fit", null=True)
+    """
     start = as_step(source)
     mistakes = [
         slip(
@@ -80,7 +83,10 @@ def whose(model: Quantity) -> str:
 
 
 def deviance(source: Any, null: bool = False) -> Quantity:
-    """Of a model or its null, or from a log-likelihood. A positive number is a printed deviance."""
+    """Of a model, or from a log-likelihood. A positive number is a printed deviance.
+
+    key.deviance("counts")
+    """
     if isinstance(source, (int, float)) and source > 0:
         return Quantity(lambda: source, scale="deviance")
     start = as_step(source)
@@ -130,6 +136,10 @@ def own_null(full: Any) -> Quantity:
 
 
 def parameter_count(model: Any) -> Quantity:
+    """With intercepts, cutpoints and alpha.
+
+    key.parameter_count("ordered")
+    """
     model = model_values.model_of(model)
     return model_values.figure(
         model,
@@ -145,12 +155,20 @@ def parameter_count(model: Any) -> Quantity:
 
 
 def observations(model: Any) -> Quantity:
+    """The rows fitted.
+
+    key.observations("fit")
+    """
     return model_values.figure(
         model_values.model_of(model), "n", "There are {value} rows.", exact=True
     )
 
 
 def residual_df(model: Any) -> Quantity:
+    """Rows less coefficients.
+
+    key.residual_df("counts")
+    """
     return model_values.figure(
         model_values.model_of(model),
         "df_residual",
@@ -205,6 +223,10 @@ def _criterion(full: Any, k: Any, n: Any, penalty: Any, steps: str, *mistakes: M
 
 
 def aic(full: Any, k: Any = None, n: Any = None) -> Quantity:
+    """A negative binomial's alpha may be counted or not.
+
+    key.aic("fit")
+    """
     return _criterion(
         full,
         k,
@@ -220,6 +242,10 @@ def aic(full: Any, k: Any = None, n: Any = None) -> Quantity:
 
 
 def bic(full: Any, k: Any = None, n: Any = None) -> Quantity:
+    """From a model, or a log-likelihood.
+
+    key.bic(-412.3, k=4, n=900)
+    """
     step = _criterion(
         full,
         k,

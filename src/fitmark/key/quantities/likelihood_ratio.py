@@ -15,7 +15,10 @@ from fitmark.models import Fit
 
 
 def lr_statistic(full: Any, small: Any = None) -> Quantity:
-    """Twice the gain in log-likelihood of the full model over the small one."""
+    """From models, log-likelihoods or deviances. `small` defaults to the null model.
+
+    key.lr_statistic("fit", key.logit("default ~ int_rate", "loans"))
+    """
     full = as_step(full)
     small = own_null(full) if small is None else as_step(small)
     reversed_ = slip(
@@ -67,7 +70,10 @@ def _estimates(model: Quantity) -> Quantity:
 
 
 def lr_df(full: Any, small: Any = None) -> Quantity:
-    """How many parameters the test sets to zero."""
+    """From models or numbers of parameters.
+
+    key.lr_df("choice")
+    """
     full = as_step(full)
     if small is None:
         model = model_values.model_of(model_steps.model_behind(full) or full)
@@ -128,7 +134,10 @@ def lr_df(full: Any, small: Any = None) -> Quantity:
 
 
 def chi2_p(statistic: Any, df: Any) -> Quantity:
-    """The upper tail of χ²."""
+    """The upper tail.
+
+    key.chi2_p(key.deviance("counts"), key.residual_df("counts"))
+    """
 
     def density(x: Any, df: Any) -> Any:
         return np.exp(special.xlogy(df / 2 - 1, x / 2) - x / 2 - special.gammaln(df / 2)) / 2
@@ -168,6 +177,10 @@ def chi2_p(statistic: Any, df: Any) -> Quantity:
 
 
 def lr_p(full: Any, small: Any = None, boundary: bool = False) -> Quantity:
+    """`boundary` halves it, as for alpha = 0.
+
+    key.lr_p("ordered")
+    """
     p = chi2_p(lr_statistic(full, small), lr_df(full, small))
     if not boundary:
         return p

@@ -90,7 +90,10 @@ def one_category(whole: Quantity, category: Any, wrong_column: Any = slip) -> Qu
 def linear_predictor(
     model: Any, at: At = None, rest: str | None = None, category: Any = None
 ) -> Quantity:
-    """η, with no cutpoint and no offset. A multinomial model has one for each equation."""
+    """η, with no cutpoint or offset.
+
+    key.linear_predictor("ordered", at={"pared": 1, "gpa": 3})
+    """
     model = model_values.model_of(model)
     family, link = model.model.family, model.model.link
     b = define(

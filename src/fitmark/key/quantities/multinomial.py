@@ -16,7 +16,10 @@ from fitmark.models import Fit
 
 
 def softmax(source: Any, at: At = None, rest: str | None = None, category: Any = None) -> Quantity:
-    """From a model, its linear predictors, or every category's η with the baseline's 0."""
+    """Multinomial probabilities, from a model or every η.
+
+    key.softmax("choice", at={"ses": "low", "write": 50})
+    """
     etas = as_step(source)
     if etas.model is not None:
         etas = linear_predictor(model_values.model_of(etas, "has_equations"), at, rest)

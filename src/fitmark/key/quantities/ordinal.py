@@ -33,7 +33,10 @@ def _behind(*steps: Quantity) -> dict[str, Quantity]:
 
 
 def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
-    """From a model, or from statsmodels' first cutpoint and log gaps."""
+    """From a model, or statsmodels' `raw` log gaps.
+
+    key.cutpoints("ordered")
+    """
     start = as_step(model if raw is None else raw)
     if start.model is not None:
         model = model_values.model_of(start, "has_cutpoints")
@@ -105,7 +108,10 @@ def _pick(whole: Quantity, category: Any) -> Quantity:
 def cumulative_probabilities(
     source: Any, eta: Any = None, *, at: At = None, rest: str | None = None, category: Any = None
 ) -> Quantity:
-    """P(Y ≤ j) at each cutpoint: from a model, or from cutpoints and η."""
+    """P(Y ≤ j), also from cutpoints and η.
+
+    key.cumulative_probabilities("ordered", at={"pared": 1, "gpa": 3})
+    """
     cuts = as_step(source)
     own_link = []
     if isinstance(eta, dict):
@@ -172,7 +178,10 @@ def cumulative_probabilities(
 def category_probabilities(
     source: Any, eta: Any = None, *, at: At = None, rest: str | None = None, category: Any = None
 ) -> Quantity:
-    """Each category's probability: from a model, cumulative probabilities, or cutpoints and η."""
+    """From a model, or cumulative probabilities.
+
+    key.category_probabilities("ordered", at={"pared": 1, "gpa": 3}, category="unlikely")
+    """
     start = as_step(source)
     behind = model_steps.model_behind(start)
     if behind and behind.model.family.has_equations:
@@ -217,7 +226,10 @@ def category_probabilities(
 
 
 def cut_slopes(model: Any, term: str) -> Quantity:
-    """The term's slope in a binary logit of "above the cut", at each cut."""
+    """The slope for being above each cut.
+
+    key.cut_slopes("ordered", "gpa")
+    """
     model = _with_link(model, LOGIT, PROBIT)
     return define(
         lambda model: at_each_cut(model)[0][:, model.position(term)],
@@ -243,7 +255,10 @@ def _contrasts(model: Fit, term: str | None) -> np.ndarray:
 
 
 def brant(model: Any, term: str | None = None) -> Quantity:
-    """Brant's Wald statistic for equal slopes at every cut."""
+    """Brant's test of equal slopes.
+
+    key.brant("ordered")
+    """
 
     def formula(model: Fit) -> float:
         slopes, covariance = at_each_cut(model)
@@ -262,6 +277,10 @@ def brant(model: Any, term: str | None = None) -> Quantity:
 
 
 def brant_df(model: Any, term: str | None = None) -> Quantity:
+    """Brant's degrees of freedom.
+
+    key.brant_df("ordered", "gpa")
+    """
     return define(
         lambda model: len(_contrasts(model, term)),
         lambda model, value: (

@@ -16,6 +16,10 @@ _THETA = "statsmodels' alpha is 1 over the theta that R reports."
 
 
 def pearson_chi2(model: Any) -> Quantity:
+    """The sum of squared Pearson residuals.
+
+    key.pearson_chi2("counts")
+    """
     return model_values.figure(
         model_values.model_of(model, "glm"),
         "pearson_chi2",
@@ -56,7 +60,10 @@ def _by_trials(statistic: Any, model: Fit | None = None) -> Any:
 
 
 def dispersion(source: Any, df: Any = None, method: str | None = None) -> Quantity:
-    """Of a model, or from a statistic and its residual degrees of freedom."""
+    """By "pearson" or "deviance"; both pass unless `method` says.
+
+    key.dispersion("counts", method="pearson")
+    """
     statistic = as_step(source)
     if statistic.model is not None:
         if df in _STATISTICS:
@@ -124,7 +131,10 @@ def dispersion(source: Any, df: Any = None, method: str | None = None) -> Quanti
 
 
 def quasi_se(source: Any, term: Any, method: str | None = None) -> Quantity:
-    """From a model and a term, or from a standard error and a dispersion."""
+    """From a model and term, or an error and a dispersion.
+
+    key.quasi_se("counts", "young")
+    """
     se = as_step(source)
     if se.model is None:
         phi = as_step(term)
@@ -167,7 +177,10 @@ def quasi_se(source: Any, term: Any, method: str | None = None) -> Quantity:
 
 
 def alpha(model: Any = None, *, theta: Any = None) -> Quantity:
-    """The alpha in variance = μ + αμ²."""
+    """In the variance μ + αμ².
+
+    key.alpha("nb")
+    """
     mistakes = [
         slip("theta-for-alpha", f"{{given}} is theta. {_THETA}", lambda value: 1 / value),
         slip(
@@ -189,6 +202,10 @@ _alpha = alpha
 
 
 def theta(model: Any = None, *, alpha: Any = None) -> Quantity:
+    """1 / alpha.
+
+    key.theta("nb")
+    """
     start = as_step(model if alpha is None else alpha)
     return define(
         lambda alpha: 1 / alpha,
@@ -200,6 +217,10 @@ def theta(model: Any = None, *, alpha: Any = None) -> Quantity:
 
 
 def negative_binomial_variance(mean: Any, alpha: Any) -> Quantity:
+    """μ + αμ².
+
+    key.negative_binomial_variance(3.2, "nb")
+    """
     alpha = as_step(alpha)
     return define(
         lambda mean, alpha: mean + alpha * mean**2,
@@ -218,6 +239,11 @@ def negative_binomial_variance(mean: Any, alpha: Any) -> Quantity:
             "mean-not-squared",
             "Alpha multiplies the square of the mean.",
             lambda mean, alpha: mean + alpha * mean,
+        ),
+        extra(
+            "term-left-out",
+            "{given} is only the extra variance. Add the mean, which is the Poisson part.",
+            lambda mean, alpha: alpha * mean**2,
         ),
         unshown=2,
         mean=mean,

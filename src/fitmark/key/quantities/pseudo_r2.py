@@ -57,6 +57,10 @@ def _inputs(full: Any, null: Any, n: Any, needs_n: bool = True) -> dict[str, Any
 
 
 def mcfadden(full: Any, null: Any = None, n: Any = None) -> Quantity:
+    """McFadden's R².
+
+    key.mcfadden("fit")
+    """
     return define(
         _mcfadden,
         "McFadden's $R^2$ is $1 - {ll} / {null} = {value}$.",
@@ -70,6 +74,10 @@ def mcfadden(full: Any, null: Any = None, n: Any = None) -> Quantity:
 
 
 def cox_snell(full: Any, null: Any = None, n: Any = None) -> Quantity:
+    """Cox and Snell's R².
+
+    key.cox_snell(key.deviance(1434.3), key.deviance(1883.4), n=2219)
+    """
     return define(
         _cox_snell,
         r"Cox and Snell's $R^2$ is $1 - \exp(2 \times ({null} - {ll}) / {n}) = {value}$.",
@@ -87,6 +95,10 @@ def cox_snell(full: Any, null: Any = None, n: Any = None) -> Quantity:
 
 
 def cox_snell_max(null: Any, n: Any = None) -> Quantity:
+    """Cox and Snell's maximum.
+
+    key.cox_snell_max("fit")
+    """
     ll = as_log_likelihood(null, null=True)
     return define(
         lambda null, n: _cox_snell(0, null, n),
@@ -105,6 +117,10 @@ _cox_snell_step = cox_snell
 def nagelkerke(
     full: Any = None, null: Any = None, n: Any = None, *, cox_snell: Any = None, maximum: Any = None
 ) -> Quantity:
+    """Nagelkerke's R².
+
+    key.nagelkerke("fit")
+    """
     inputs = {}
     if full is not None:
         inputs = _inputs(full, null, n)
@@ -197,7 +213,10 @@ def r_squared(model: Any, kind: str = "squares") -> Quantity:
 def events_per_coefficient(
     model: Any = None, *, events: Any = None, slopes: Any = None
 ) -> Quantity:
-    """The count of the rarer outcome, over the number of slopes."""
+    """The rarer outcome's count over the slopes.
+
+    key.events_per_coefficient("fit")
+    """
     inputs = {}
     if model is not None:
         inputs["model"] = model = model_values.model_of(model, "binary")

@@ -123,15 +123,26 @@ def _ratio(
 def odds_ratio(
     source: Any, term: str | None = None, per: float = 1, category: Any = None, at: At = None
 ) -> Quantity:
-    """From a model's term, a coefficient, or an earlier one-unit ratio."""
+    """exp(b), from a term, a coefficient or a one-unit ratio.
+
+    key.odds_ratio("fit", "int_rate", per=5)
+    """
     return _ratio("odds ratio", source, term, per, category, at)
 
 
 def rate_ratio(source: Any, term: str | None = None, per: float = 1, at: At = None) -> Quantity:
+    """exp(b) for counts.
+
+    key.rate_ratio("counts", "young")
+    """
     return _ratio("rate ratio", source, term, per, at=at)
 
 
 def hazard_ratio(source: Any, term: str | None = None, per: float = 1, at: At = None) -> Quantity:
+    """exp(b) for the cloglog link.
+
+    key.hazard_ratio(key.logit("default ~ int_rate", "loans", link="cloglog"), "int_rate")
+    """
     behind = model_steps.model_behind(as_step(source))
     if behind and behind.model.family.has_cutpoints:
         raise BadKey("An ordinal model subtracts η, so its hazard ratio is exp(−b), not exp(b).")
@@ -141,11 +152,18 @@ def hazard_ratio(source: Any, term: str | None = None, per: float = 1, at: At = 
 def relative_risk_ratio(
     source: Any, term: str | None = None, category: Any = None, per: float = 1, at: At = None
 ) -> Quantity:
+    """exp(b) for a multinomial or log-binomial model.
+
+    key.relative_risk_ratio("choice", "write", category="general")
+    """
     return _ratio("relative risk ratio", source, term, per, category, at)
 
 
 def odds_ratios(model: Any, terms: Sequence[str] | None = None) -> Quantity:
-    """Every slope's odds ratio."""
+    """Of every slope.
+
+    key.odds_ratios("fit")
+    """
     model = model_values.model_of(model)
     for term in terms or [""]:
         check_ratio("odds ratio", model, term)
@@ -155,7 +173,10 @@ def odds_ratios(model: Any, terms: Sequence[str] | None = None) -> Quantity:
 
 
 def ratio_per_doubling(source: Any, term: str | None = None) -> Quantity:
-    """What doubling a predictor multiplies, when the model holds its natural log."""
+    """For a predictor in natural logs.
+
+    key.ratio_per_doubling(key.poisson("claims ~ np.log(holders)", "insurance"), "log(holders)")
+    """
     start = as_step(source)
     check_ratio("ratio", start, term)
     return define(
@@ -182,7 +203,10 @@ def ratio_per_doubling(source: Any, term: str | None = None) -> Quantity:
 def percent_change(
     source: Any, term: str | None = None, per: float = 1, category: Any = None, at: At = None
 ) -> Quantity:
-    """100 × (ratio − 1). A plain number is taken as the ratio."""
+    """100 × (ratio − 1).
+
+    key.percent_change("counts", "young")
+    """
     start = as_step(source)
     if start.model is None and start.scale not in ("coefficient", "combination", "ratio"):
         start = define(lambda ratio: ratio, None, scale="ratio", unshown=0, ratio=start)

@@ -107,6 +107,10 @@ def log_odds(
     probability: Any = None,
     odds: Any = None,
 ) -> Quantity:
+    """From a model, a probability or odds. A plain number needs its keyword.
+
+    key.log_odds("fit", at={"int_rate": 12, "long_term": 0})
+    """
     scale, start = _start(source, at, rest, probability=probability, odds=odds)
     if scale == "model":
         return start
@@ -142,6 +146,10 @@ def odds(
     probability: Any = None,
     log_odds: Any = None,
 ) -> Quantity:
+    """From a model, a probability or log-odds.
+
+    key.odds(probability=0.35)
+    """
     scale, start = _start(source, at, rest, probability=probability, log_odds=log_odds)
     return _odds_of_probability(start) if scale == "probability" else _odds_of_log_odds(start)
 
@@ -209,6 +217,10 @@ def probability(
     odds: Any = None,
     log_odds: Any = None,
 ) -> Quantity:
+    """From a model, odds or log-odds.
+
+    key.probability("fit", at={"int_rate": 12}, rest="means")
+    """
     if source is not None and (model := as_step(source)).model is not None:
         if model.model.family.has_scale:
             return prediction(source, at, rest)
@@ -260,7 +272,10 @@ def _by_own_link(odds: Any, model: Fit) -> Any:
 
 
 def prediction(model: Any, at: At = None, rest: str | None = None) -> Quantity:
-    """The fitted value of a linear model."""
+    """The fitted value at a profile.
+
+    key.prediction(key.linear("default ~ int_rate", "loans"), at={"int_rate": 12})
+    """
     model = model_values.model_of(model)
     if model.model.family.has_scale:
         return linear_predictor(model, at, rest)
@@ -268,7 +283,10 @@ def prediction(model: Any, at: At = None, rest: str | None = None) -> Quantity:
 
 
 def crossing(model: Any, term: str, probability: Any = 0.5, at: At = None) -> Quantity:
-    """The value of a predictor at which the fitted probability reaches a level."""
+    """Where a predictor brings the probability to that level.
+
+    key.crossing("fit", "int_rate", probability=0.3, at={"long_term": 0})
+    """
     model = model_values.model_of(model, "binary", "has_scale")
     refuse_strata(model)
     at = {name: value for name, value in (at or {}).items() if name != term}
@@ -306,7 +324,10 @@ def _as_probability(source: Any) -> Quantity:
 
 
 def odds_ratio_between(p1: Any, p2: Any) -> Quantity:
-    """The odds of the first over the odds of the second."""
+    """Of two probabilities or odds.
+
+    key.odds_ratio_between(0.35, 0.2)
+    """
     first, second = (
         step
         if step.scale == "odds"
@@ -332,6 +353,10 @@ def odds_ratio_between(p1: Any, p2: Any) -> Quantity:
 
 
 def risk_ratio(p1: Any, p2: Any) -> Quantity:
+    """p1 / p2.
+
+    key.risk_ratio(0.35, 0.2)
+    """
     return define(
         lambda first, second: first / second,
         "The risk ratio is ${first} / {second} = {value}$.",
@@ -354,6 +379,10 @@ def risk_ratio(p1: Any, p2: Any) -> Quantity:
 
 
 def difference(a: Any, b: Any) -> Quantity:
+    """a − b.
+
+    key.difference(key.aic("fit"), key.aic(key.logit("default ~ int_rate", "loans")))
+    """
     return define(
         lambda a, b: a - b,
         "The difference is ${a} - {b} = {value}$.",

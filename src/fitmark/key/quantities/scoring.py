@@ -29,7 +29,10 @@ def _area(y: np.ndarray, score: np.ndarray, weights: np.ndarray) -> float:
 def auc(
     model: Any, data: str | None = None, rows: str | None = None, threshold: float = 0.5
 ) -> Quantity:
-    """The area under the ROC curve."""
+    """`threshold` only places a mistake.
+
+    key.auc("fit", rows="split == 'test'")
+    """
     model = model_values.model_of(model, "binary", "has_scale")
 
     def score(model: Fit, table: pd.DataFrame | None = None) -> float:
@@ -91,6 +94,10 @@ def hosmer_lemeshow(
     data: str | None = None,
     rows: str | None = None,
 ) -> Quantity:
+    """`rule` is "quantiles" (`pd.qcut`) or "equal" (`np.array_split`).
+
+    key.hosmer_lemeshow("fit", groups=8)
+    """
     if rule not in ("quantiles", "equal"):
         raise BadKey(f'rule= is "quantiles" or "equal", not {rule!r}.')
     model = model_values.model_of(model, "binary", "has_scale")
@@ -159,6 +166,10 @@ def hosmer_lemeshow(
 
 
 def hosmer_lemeshow_df(groups: Any = 10) -> Quantity:
+    """Groups less 2.
+
+    key.hosmer_lemeshow_df(8)
+    """
     return define(
         lambda groups: groups - 2,
         "The degrees of freedom are ${groups} - 2 = {value}$.",
@@ -175,7 +186,10 @@ def hosmer_lemeshow_df(groups: Any = 10) -> Quantity:
 def category_accuracy(
     model: Any, within: int = 0, data: str | None = None, rows: str | None = None
 ) -> Quantity:
-    """How often the most likely category is right, or no more than `within` steps away."""
+    """The likeliest category is `within` steps of the real one.
+
+    key.category_accuracy("ordered", within=1)
+    """
     model = model_values.model_of(model, "categorical")
 
     def score(model: Fit, table: pd.DataFrame | None = None, steps: int = within) -> float:

@@ -59,7 +59,7 @@ def _common(tables: Any) -> float:
 
 
 def mantel_haenszel_odds_ratio(tables: Any) -> Quantity:
-    """Their common odds ratio.
+    """The strata's common odds ratio.
 
     key.mantel_haenszel_odds_ratio([[[12, 8], [5, 15]], [[30, 10], [20, 20]]])
     """
@@ -80,7 +80,7 @@ def mantel_haenszel_odds_ratio(tables: Any) -> Quantity:
 
 
 def mantel_haenszel_interval(tables: Any, level: float = 0.95) -> Quantity:
-    """Its Robins-Breslow-Greenland interval.
+    """The Robins-Breslow-Greenland interval.
 
     key.mantel_haenszel_interval([[[12, 8], [5, 15]], [[30, 10], [20, 20]]])
     """

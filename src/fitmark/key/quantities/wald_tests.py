@@ -40,6 +40,10 @@ def t_df(*steps: Quantity) -> Quantity:
 def wald_z(
     source: Any = None, term: Any = None, category: Any = None, *, chi2: Any = None
 ) -> Quantity:
+    """From a model and term, an estimate and its error, or an effect or combination.
+
+    key.wald_z("fit", "int_rate")
+    """
     if chi2 is not None:
         return define(
             lambda chi2: np.sqrt(chi2),
@@ -84,7 +88,10 @@ def _z(source: Any, term: Any, category: Any) -> Quantity:
 
 
 def wald_chi2(source: Any, term: Any = None, category: Any = None) -> Quantity:
-    """What SPSS prints as Wald."""
+    """SPSS's "Wald".
+
+    key.wald_chi2(9.781, 5.299)
+    """
     return define(
         lambda z: z**2,
         "The Wald χ² is $z^2 = {z}^2 = {value}$.",
@@ -102,6 +109,10 @@ def _two_sided(z: Any, df: Any) -> Any:
 
 
 def wald_p(source: Any, term: Any = None, category: Any = None) -> Quantity:
+    """Two-sided. With a dispersion, t passes too.
+
+    key.wald_p("fit", "long_term")
+    """
     z = _z(source, term, category)
     return define(
         _two_sided,
