@@ -1,6 +1,7 @@
 """Whichever way attempts come, the right one counts and none is lost."""
 
 import json
+import random
 import shutil
 
 import msgspec
@@ -131,3 +132,16 @@ def test_what_version_1_set_aside_is_an_attempt_to_be_checked(course, regrade):
     replace_with(course, SLIP, CLOSED)
     result = regrade(course).of["s"]
     assert (result.score, result.status) == (9, "review")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_in_any_order_of_arrival_the_last_before_the_close_is_preferred(course, seed):
+    luck, days = random.Random(seed), []
+    for day in luck.choices(range(1, 16), k=8):
+        days.append(day)
+        time = f"2027-03-{day:02} 12:00:00 UTC"
+        attempts = upload(course, {"words": f"Day {day}."}, luck.choice([day, None]), time=time)
+        wanted = max([each for each in days if each <= 10] or days)
+        assert f"Day {wanted}." in (course.submitted("s", NAME) / "quiz.ipynb").read_text()
+    kept = "".join((attempts.folder(each) / "quiz.ipynb").read_text() for each in attempts.all)
+    assert all(f"Day {day}." in kept for day in days)

@@ -46,9 +46,16 @@ def copy_of(course, name):
     return Course.open(shutil.copytree(course.root, course.root.parent / name))
 
 
-def start_grading(course):
+AS_A_LARGE_CLASS = (
+    "import runpy, fitmark.course.grading.grade as grade; "
+    "grade.SMALLEST_CLASS, grade._BATCH = 2, 3; runpy.run_module('fitmark', run_name='__main__')"
+)
+
+
+def start_grading(course, workers=False):
+    start = ["-c", AS_A_LARGE_CLASS] if workers else ["-m", "fitmark"]
     return subprocess.Popen(
-        [sys.executable, "-m", "fitmark", "grade", NAME],
+        [sys.executable, *start, "grade", NAME],
         cwd=course.root,
         env=environment(course.root.parent / "home"),
         stdout=subprocess.DEVNULL,
@@ -72,7 +79,7 @@ def test_kills_at_random_points_lose_nothing(half_marked, regrade):
         luck, course = random.Random(seed), copy_of(half_marked, f"killed-{seed}")
         # Points are drawn by progress, so that they cover the run on a machine of any speed.
         point = luck.randrange(files_written(half_marked), files_written(unbroken))
-        grader, started = start_grading(course), set()
+        grader, started = start_grading(course, workers=seed % 4 > 0), set()
         while grader.poll() is None and not (started and files_written(course) >= point):
             with contextlib.suppress(psutil.Error):
                 started.update(psutil.Process(grader.pid).children(recursive=True))

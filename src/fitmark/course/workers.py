@@ -90,11 +90,11 @@ class _Worker:
         try:
             sent.result()
             result, error = self._pipe.recv()
-        except (EOFError, OSError) as error:
+        except (EOFError, OSError) as lost:
             raise FitmarkError(
                 "One of fitmark's processes was stopped, perhaps for want of memory. "
                 "Run the command again; it carries on where it stopped."
-            ) from error
+            ) from lost
         if error:
             raise error
         return result
@@ -116,6 +116,7 @@ def _serve(bench: Bench, pipe: Connection) -> None:
             task, args, options = pipe.recv()
         except (EOFError, OSError):
             return
+        answer: tuple[object, Exception | None]
         try:
             answer = task(bench, *args, **options), None
         except Exception as error:

@@ -115,7 +115,7 @@ def _as_file(notebook: NotebookFile | None, released: dict[str, Any]) -> bytes:
         return msgspec.json.encode(released)
     if notebook.is_whole and notebook.opening.startswith(b"{") and notebook.opening[1]:
         return notebook.opening
-    unrun = {"outputs": [], "execution_count": None}
+    unrun: dict[str, Any] = {"outputs": [], "execution_count": None}
     cells = [
         {"cell_type": cell.cell_type, "source": cell.source, "metadata": {}}
         | (unrun if cell.cell_type == "code" else {})

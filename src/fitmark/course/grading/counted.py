@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from fitmark.assignments.deadlines import spell
@@ -18,7 +18,7 @@ def counted(
 
     `given` names the files that came with the assignment.
     """
-    read = cache(read)
+    read = lru_cache(maxsize=2)(read)
     options = attempts.by_preference()
     usable = (each for each in options if read(each.folder).has_work)
     chosen = next(usable, options[0])
@@ -39,7 +39,7 @@ def counted(
     ]
     first = min(cheaper, key=_cost, default=chosen)
     notes = []
-    if first is not chosen:
+    if _cost(first)[0] < _cost(chosen)[0]:
         notes.append(Note("This work was handed in more than once. Its first time counts."))
     for each in options:
         which = _name(attempts, each, later=in_order.index(each) > at)
