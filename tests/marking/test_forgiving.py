@@ -57,6 +57,11 @@ def test_another_question_s_cells_are_not_searched():
     assert sit(key, "n = len(d)\nM = d.debt.mean()\nprint(M)", "")[1].outcome == "unanswered"
 
 
+def test_a_summary_with_no_fit_behind_it_waits_for_a_person():
+    (verdict,) = sit(key_of(FIT), 'print(smf.logit("y ~ score + debt", d).fit().summary())')
+    assert (verdict.outcome, verdict.credit) == ("manual", None)
+
+
 def test_answers_given_for_each_other_are_named():
     (verdict,) = sit(key_of(TWO), "high, low = d.debt.mean(), d.years.mean()")
     assert [(part.credit, part.mistake) for part in verdict.parts] == [(0, "another-answer")] * 2

@@ -23,13 +23,16 @@ from fitmark.marking.choices import is_a_choice
 from fitmark.marking.parsing import Unreadable, is_blank, read, typed_unit
 from fitmark.marking.response import CodeCell, Response
 
-_LETTERS = r"[\[({]?\s*[A-Za-z](?:\s*,\s*[A-Za-z])*,?\s*[\])}]?"
+_LETTERS = r"[\[({\"']?\s*[A-Za-z](?:\s*,\s*[A-Za-z])*,?\s*[\])}.]?"
+# In a sentence, whole numbers are its setting: "For 5 points the odds ratio is 2.2".
+_DECIMAL = re.compile(r"(?<![\w.])[-−]?[\d,]*\d\.\d+(?:e-?\d+)?(?:%(?: \w+)?)?")
 # What statsmodels prints unasked, and its summaries, are nobody's answer.
 _NOT_AN_ANSWER = re.compile(
     r"^={20}(?s:.*)^={20}.*|^\s*(Current function value|Iterations|\w+ evaluations)\b.*|np\.\w+",
     re.MULTILINE,
 )
 _SERIES = re.compile(r"((?:^\S.*  +\S+\n)+)(?:Name: .*)?dtype: .*", re.MULTILINE)
+_WHOLE = "series"
 _LONGEST_PRINTED = 20_000
 
 
@@ -54,8 +57,12 @@ def find_strays(
     missing: Sequence[Expectation],
     response: Response,
     reserved: Collection[str],
+    earlier: Sequence[Any],
 ) -> dict[str, Stray]:
-    """By variable. `reserved` are the names that any question asks for."""
+    """By variable. `reserved` are the names that any question asks for.
+
+    `earlier` are the answers so far, which a cell may show again beside its own.
+    """
     cells = [cell for cell in response.cells if cell.own]
     found = dict(_bare_letters(asked, missing, cells, response))
     missing = [each for each in missing if each.variable not in found]
@@ -81,19 +88,49 @@ def find_strays(
     ]
     for kind in {_kind(each) for each in left}:
         wanted = [each for each in left if _kind(each) == kind]
-        for among in [loose + shown] if kind == "model" else [shown, loose]:
-            fitting = [x for x in among if any(_has_form(x, each, response) for each in wanted)]
-            if candidates := _distinct(fitting, used):
-                # Several values that are shown are read in the order in which they were asked for.
-                if len(candidates) == len(wanted) and (among is shown or len(wanted) == 1):
-                    pairs = zip(wanted, candidates, strict=True)
-                    found |= {e.variable: x for e, x in pairs if _has_form(x, e, response)}
-                break
+        on_show, held = (
+            [x for x in among if any(_has_form(x, each, response) for each in wanted)]
+            for among in (shown, loose)
+        )
+        candidates = _distinct(on_show, used) if kind != "model" else []
+        if len(candidates) > len(wanted):
+            candidates = _distinct(candidates, earlier) or candidates
+        # A variable has the digits that printing it dropped.
+        candidates = [_distinct([x, *held])[0] for x in candidates]
+        if not candidates and len(wanted) == 1:
+            results = [x for x in held if kind == "model" or not _is_built_on(x.name, cells)]
+            candidates = _distinct((results or held) + on_show, used)
+        # Several values that are shown are read in the order in which they were asked for.
+        if len(candidates) == len(wanted):
+            pairs = zip(wanted, candidates, strict=True)
+            found |= {each.variable: x for each, x in pairs if _has_form(x, each, response)}
     return found
 
 
 def sets(cell: CodeCell, variable: str) -> bool:
     return bool(re.search(rf"^[^#\n\"']*\b{re.escape(variable)}\b[^\n\"']*=", cell.source, re.M))
+
+
+def _is_built_on(name: str, cells: list[CodeCell]) -> bool:
+    return any(re.search(rf"=.*(?<![.\"'])\b{re.escape(name)}\b", cell.source) for cell in cells)
+
+
+def only_summarised(response: Response) -> bool:
+    """A fit was made and its summary shown, but no variable holds the fit."""
+    cells = [cell for cell in response.cells if cell.own]
+    kept = any(_is_a_fit(data) for cell in cells for data in cell.stored.values())
+    ran = [cell for cell in cells if not cell.failure]
+    return not kept and any(re.search(r"\.fit\(.*\)\.summary", cell.source) for cell in ran)
+
+
+def _is_a_fit(captured: Any) -> bool:
+    return isinstance(captured, dict) and captured.get("kind") == "fitted"
+
+
+def is_no_answer(captured: Any) -> bool:
+    """It is blank, or is a model whose fit may have gone into another variable."""
+    kind = captured.get("kind") if isinstance(captured, dict) else None
+    return captured in (None, "") or kind in ("ellipsis", "not_fitted")
 
 
 def _kind(expectation: Expectation) -> str:
@@ -149,7 +186,7 @@ def _has_form(stray: Stray, expectation: Expectation, response: Response) -> boo
     if isinstance(answer, Choice):
         return is_a_choice(value, answer, response.prompt)
     if answer.model is not None:
-        return isinstance(stray.captured, dict) and stray.captured.get("kind") == "fitted"
+        return _is_a_fit(stray.captured)
     if isinstance(Evaluation().value(answer).point, Words):
         return getattr(value, "shape", None) == _shape(expectation)
     numbers = _numbers(stray.captured)
@@ -182,7 +219,7 @@ def _is_same(first: Any, second: Any) -> bool:
     a, b = _numbers(first), _numbers(second)
     if a is None or b is None or a.shape != b.shape or not np.isfinite([a, b]).all():
         return bool(first == second)
-    unit = np.minimum(np.maximum(typed_unit(a), typed_unit(b)), 0.01 * np.abs(a))
+    unit = np.minimum(np.maximum(typed_unit(a), typed_unit(b)), 0.05 * np.abs(a))
     return bool(np.all(np.abs(a - b) <= 0.51 * unit))
 
 
@@ -192,11 +229,13 @@ def _shown(cell: CodeCell, missing: Sequence[Expectation]) -> Iterator[Stray]:
     sizes = {int(np.prod(shape)) for shape in shapes}
     for label, text in _printed(cell.printed, shapes):
         try:
-            several = len(numbers := numbers_in(text)) > 1
+            numbers = numbers_in(text)
         except ValueError:
-            several = False
-        # One number stays text, since "16.9%" depends on what is asked.
-        values: Any = [text] if not several else [numbers] if len(numbers) in sizes else numbers
+            values: list[Any] = _DECIMAL.findall(text) or [text]
+        else:
+            # One number stays text, since "16.9%" depends on what is asked.
+            together = len(numbers) in sizes or label == _WHOLE
+            values = [text] if len(numbers) == 1 else [numbers] if together else numbers
         yield from (Stray(capture(value), SHOWN, label) for value in values)
     last = cell.stored.get("_")
     if isinstance(value := restore(last), tuple) and len(value) not in sizes:
@@ -210,7 +249,7 @@ def _printed(text: str, shapes: list[tuple[int, ...]]) -> Iterator[tuple[str, st
     if len(text) > _LONGEST_PRINTED:
         return
     text = _NOT_AN_ANSWER.sub("", text)
-    text = _SERIES.sub(lambda found: " ".join(re.findall(r"(\S+)\n", found[1])), text)
+    text = _SERIES.sub(lambda x: " ".join([f"{_WHOLE}:", *re.findall(r"(\S+)\n", x[1])]), text)
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     for rows, columns in (shape for shape in shapes if len(shape) == 2):
         if rows <= len(lines) <= rows + 2:
@@ -220,8 +259,10 @@ def _printed(text: str, shapes: list[tuple[int, ...]]) -> Iterator[tuple[str, st
         # "odds = 0.2, p = 0.17" is two lines.
         for piece in re.split(r"[,;|]? +(?=[A-Za-z]\w* ?[=:])(?<=[\d,;|] )", line):
             found = re.fullmatch(r"(.*)(?:[=:]| is ) *(.+)|([^\d]*[A-Za-z] +)?(.+)", piece)
-            assert found or not piece
-            if found and (found[2] or re.search(r"\d", piece)):
+            is_labelled = (
+                found and found[2] and (piece[-1].isdigit() or not _DECIMAL.search(found[1]))
+            )
+            if found and (is_labelled or (not found[2] and re.search(r"\d", piece))):
                 label, rest = (found[1], found[2]) if found[2] else (found[3] or "", found[4])
                 yield "_".join(label.split()), re.sub(r"[][()]", "", rest)
             elif piece:

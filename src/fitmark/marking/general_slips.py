@@ -181,7 +181,7 @@ def _terms(answer: Quantity, step: Quantity, start: Evaluation) -> Iterator[Slip
             changed = fit.coefficients * np.where(places == place, factor, 1)
             yield name, sentence, starting_from(start, step, replace(fit, coefficients=changed))
     if at_profile or any(each.scale == "coefficient" for each in answer.tree):
-        for pair in combinations(places, 2):
+        for pair in combinations(range(len(places)), 2):
             first, second = (plain(fit.terms[place]) for place in pair)
             sentence = f"You have mixed up the rows of the output for {first} and {second}."
             yield "another-term", sentence, starting_from(start, step, _exchanged(fit, *pair))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from fitmark.answers import capture, restore
+from fitmark.answers import restore
 from fitmark.calculation.answer_key import AnswerKey, explain, quietly
 from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import Evaluation
@@ -16,7 +16,7 @@ from fitmark.calculation.quantity import BadKey, Words
 from fitmark.marking import sentences
 from fitmark.marking.by_hand import Tracer
 from fitmark.marking.choices import InOwnWords, mark_choice
-from fitmark.marking.clerical import Stray, find_strays, sets
+from fitmark.marking.clerical import Stray, find_strays, is_no_answer, only_summarised, sets
 from fitmark.marking.follow_through import History
 from fitmark.marking.model_answers import mark_model
 from fitmark.marking.number_answers import mark_numbers
@@ -78,12 +78,12 @@ class Marker:
             each
             for each in asked
             if self._is_left_over(each.variable, response)
-            or response.answers.get(each.variable) in (None, "", capture(...))
+            or is_no_answer(response.answers.get(each.variable))
         ]
         # A key that fails is reported when its answer is marked.
         with quietly(), suppress(Exception):
             reserved = {each.variable for each in self._key.expectations}
-            return find_strays(asked, missing, response, reserved)
+            return find_strays(asked, missing, response, reserved, list(self._captured.values()))
         return {}
 
     def part(
@@ -94,6 +94,8 @@ class Marker:
         with quietly():
             check_key(expectation)
             value = restore(stray.captured if stray else response.answers.get(variable))
+            if is_blank(value) and expectation.answer.model and only_summarised(response):
+                return Part(variable, "manual", None, message=sentences.only_summarised(variable))
             if is_blank(value):
                 return self._absent(variable, response)
             try:

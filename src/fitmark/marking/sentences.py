@@ -160,6 +160,12 @@ def misplaced(variable: str, name: str | None) -> str:
     return f"You stored this as {plain(name[:60])}, not `{variable}`. That costs nothing."
 
 
+def only_summarised(variable: str) -> str:
+    return (
+        f"You show a summary but do not store the fit as `{variable}`. Your instructor will look."
+    )
+
+
 def library_error(failure: str) -> tuple[str | None, str]:
     """The mistake behind an error, and advice, where they are known."""
     known = ((name, advice) for says, name, advice in _LIBRARY_ERRORS if re.search(says, failure))
