@@ -9,7 +9,16 @@ import time
 import pytest
 
 from fitmark.gradebook.standing import class_results
-from tests.course.builder import NAME, RIGHT, edit_source, environment, filled, hand_in
+from tests.course.builder import (
+    NAME,
+    REPO,
+    RIGHT,
+    edit_source,
+    environment,
+    filled,
+    hand_in,
+    page_of,
+)
 
 ATTACK = "<script>window.attacked = 1</script><img src=x onerror='window.attacked = 1'>"
 
@@ -18,6 +27,8 @@ ATTACK = "<script>window.attacked = 1</script><img src=x onerror='window.attacke
 def jupyter(course, tmp_path):
     """The address of a Jupyter server that runs in the course."""
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    # As installing fitmark does, which an editable checkout may not have repeated.
+    options += [f"--config={REPO / 'src/fitmark/desk/jupyter_server_config.json'}"]
     server = subprocess.Popen(
         [sys.executable, "-m", "jupyter_server", *options],
         cwd=course.root,
@@ -71,3 +82,62 @@ def test_a_mark_and_a_comment_survive_a_regrade_into_feedback(course, regrade, j
     assert "By how much?" in page.inner_text("body")
     assert "2.5" in page.inner_text("body")
     assert page.evaluate("window.attacked") is None
+
+
+def press(page, row, button):
+    """What the formgrader then says."""
+    page.locator("tr", has_text=row).locator(f".{button} a").first.click()
+    page.locator(".modal.in").wait_for()
+    said = page.inner_text(".modal.in")
+    page.reload()
+    return said
+
+
+def test_the_buttons_lose_nothing_and_hide_nothing(course, regrade, jupyter, page):
+    settings = course.root / "fitmark.toml"
+    settings.write_text(
+        'time_zone = "Europe/Oslo"\n[assignments.quiz]\ndue = "2031-03-05"\ncloses = "2031-03-20"\n'
+    )
+    hand_in(course, "renamed", file="quiz-Copy1.ipynb")
+    hand_in(course, "newer")
+    regrade(course)
+    page.set_default_timeout(120_000)
+
+    page.goto(jupyter(f"formgrader/manage_submissions/{NAME}"))
+    assert "Successfully" in press(page, "renamed", "autograde")
+    assert (course.autograded("renamed", NAME) / "quiz.ipynb").exists()
+
+    page.goto(jupyter("formgrader/manage_assignments"))
+    edit_source(course, "What does the slope say?", "What does the gradient say?")
+    assert "Successfully" in press(page, NAME, "generate-feedback")
+    assert all("gradient" in page_of(course, student) for student in ("renamed", "newer"))
+
+    for day, saved in (("25", "2031-03-05"), ("10", "2031-03-10 13:00")):
+        page.locator("tr", has_text=NAME).locator(".edit a").click()
+        page.fill(".modal-duedate", f"2031-03-{day}T12:00")
+        page.fill(".modal-timezone", "+0000")
+        if day == "25":
+            with page.expect_navigation(), page.expect_event("dialog") as refusal:
+                page.once("dialog", lambda dialog: dialog.accept())
+                page.click(".modal.in .save")
+            assert "`closes` is before `due`" in refusal.value.message
+        else:
+            with page.expect_response(lambda response: response.request.method == "PUT"):
+                page.click(".modal.in .save")
+            page.reload()
+        assert f'due = "{saved}"' in settings.read_text()
+
+    before = (course.release(NAME) / "quiz.ipynb").read_text()
+    edit_source(course, "p = odds / (1 + odds)", "p = odds")
+    said = press(page, NAME, "assign")
+    assert "its release is as it was" in said
+    assert "Traceback" not in said
+    assert (course.release(NAME) / "quiz.ipynb").read_text() == before
+
+    hand_in(course, "newer", RIGHT | {"words": "Second thoughts."})
+    page.goto(jupyter(f"formgrader/gradebook/{NAME}/{NAME}"))
+    page.locator("tr", has_text="newer").locator("a", has_text="Submission #").click()
+    assert "Other work has been handed in" in page.inner_text(".alert-danger")
+    scheme = page.locator("pre", has_text="One mark for naming")
+    assert scheme.first.evaluate("pre => getComputedStyle(pre).whiteSpace") == "pre-wrap"
+    page.screenshot(path="/tmp/releases_copy.png", full_page=True)

@@ -43,6 +43,7 @@ def test_the_whole_exchange_round_trip_with_stock_commands(tmp_path, regrade):
     assert "Not ready" in command(desk, "nbgrader", "validate", str(notebook)).stdout
     notebook.write_text(json.dumps(filled(course, RIGHT | {"p-answer": "p = odds"})))
     assert "Success" in command(desk, "nbgrader", "validate", str(notebook)).stdout
+    notebook.rename(notebook.with_name("quiz-Copy1.ipynb"))
     command(desk, "nbgrader", "submit", NAME)
     command(course.root, "nbgrader", "collect", NAME)
     hand_in(course, "other")
@@ -53,7 +54,7 @@ def test_the_whole_exchange_round_trip_with_stock_commands(tmp_path, regrade):
     command(desk, "nbgrader", "fetch_feedback", NAME)
     command(course.root, "nbgrader", "export")
 
-    (page,) = (desk / NAME / "feedback").rglob("quiz.html")
+    (page,) = (desk / NAME / "feedback").rglob("quiz-Copy1.html")
     assert "is the odds" in page.read_text()
     assert "Nearly there." in page.read_text()
     with (course.root / "grades.csv").open(encoding="utf-8-sig") as file:
@@ -67,8 +68,8 @@ def test_the_whole_exchange_round_trip_with_stock_commands(tmp_path, regrade):
     regrade(course)
     done = command(course.root, "fitmark", "feedback", NAME, "--solutions", "--release", expect=1)
     assert "other did not hand in through it" in done.stderr
-    (sent,) = (tmp_path / "exchange").glob("regression/feedback/*.html")
-    assert "multiplies the odds of a pass" in sent.read_text()
+    command(desk, "nbgrader", "fetch_feedback", NAME)
+    assert "multiplies the odds of a pass" in page.read_text()
     assert "Published" in command(course.root, "fitmark", "release", NAME).stdout
 
 

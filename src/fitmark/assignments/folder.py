@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from jupyter_core.paths import jupyter_config_path
-from msgspec.structs import replace
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
 from sqlalchemy import URL
@@ -77,16 +76,7 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         zone = self.config.Exchange.get("timezone", "")
-        settings = read_settings(self.root / "fitmark.toml", exchange_zone=zone)
-        # A renamed assignment keeps its deadlines until its heading is changed too.
-        left = settings.assignments.keys() - set(self.assignments())
-        inherited = {
-            name: settings.assignments[former]
-            for name, identity in (self.identities() if left else {}).items()
-            for former in identity.names
-            if former in left
-        }
-        return replace(settings, assignments=inherited | settings.assignments)
+        return read_settings(self.root / "fitmark.toml", exchange_zone=zone)
 
     @property
     def shared_folders(self) -> list[Path]:

@@ -1,5 +1,7 @@
 """Catches up with what was done to a course's folders since fitmark last ran."""
 
+import json
+import re
 import secrets
 import sys
 from collections.abc import Iterator, Mapping
@@ -11,7 +13,10 @@ from fitmark.assignments.folder import Course
 from fitmark.assignments.identity import IDENTITY, Identity
 from fitmark.assignments.releases import record_folder, released_text
 from fitmark.errors import FitmarkError
+from fitmark.files import write_atomically
 from fitmark.stamps import as_letters, stamp_in
+
+_HEADING = re.compile(r"""(\[\s*assignments\s*\.\s*)([\w-]+|"[^"]*"|'[^']*')""")
 
 
 def catch_up(course: Course) -> None:
@@ -56,6 +61,7 @@ def _follow_renames(course: Course) -> None:
     """By way of a name of its own, since two assignments may have swapped theirs."""
     moving = renamed(course)
     _refuse_clashes(course, moving)
+    _rename_headings(course, {each.names[-1]: name for name, each in moving.items()})
     for name, identity in moving.items():
         if identity.names[-1] != (aside := f".{identity.code}"):
             _move(course, identity.names[-1], aside)
@@ -77,6 +83,22 @@ def _refuse_clashes(course: Course, moving: Mapping[str, Identity]) -> None:
                     f"{moving[name].names[-1]} was renamed {name}, but {old} cannot follow, as "
                     f"{new} is in the way. Move one of them elsewhere, or choose another name."
                 )
+
+
+def _rename_headings(course: Course, new_names: Mapping[str, str]) -> None:
+    """In fitmark.toml, unless the instructor has been there first."""
+    headings = course.settings.assignments.keys() if new_names else set[str]()
+    left_behind = (headings & new_names.keys()).difference(course.assignments())
+    if not left_behind or headings & (set(new_names.values()) - new_names.keys()):
+        return
+
+    def rename(heading: re.Match[str]) -> str:
+        new = new_names.get(heading[2].strip("\"'"))
+        return heading[1] + json.dumps(new, ensure_ascii=False) if new else heading[0]
+
+    path = course.root / "fitmark.toml"
+    write_atomically(path, _HEADING.sub(rename, path.read_bytes().decode()))
+    del course.settings
 
 
 def _move(course: Course, old: str, new: str) -> None:

@@ -2,7 +2,8 @@
 
 import difflib
 import logging
-from contextlib import contextmanager
+import os
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ def copy_receipt(source: Path, destination: Path) -> None:
             write_atomically(destination / name, path.read_bytes())
         else:
             (destination / name).unlink(missing_ok=True)
+    _link_own_names(source, destination)
 
 
 def publish_assignment(course: Course, assignment: str) -> None:
@@ -43,24 +45,33 @@ def publish_feedback(course: Course, assignment: str, student: str) -> bool:
     folder = course.feedback(student, assignment)
     if not all((folder / name).exists() for name in _RECEIPT):
         return False
+    _link_own_names(course.submitted(student, assignment), folder)
     with _action(course, "ReleaseFeedback", assignment, folder_name(student)) as action:
         if isinstance(action, ExchangeReleaseFeedback):
             action.init_dest()
-            address_pages(folder, course.submitted(student, assignment), Path(action.dest_path))
+            # nbgrader's own copying takes the folder's path for a pattern.
+            secret = (folder / "submission_secret.txt").read_text()
+            for page in folder.glob("*.html"):
+                address = notebook_hash(secret=secret, notebook_id=page.stem)
+                write_atomically(
+                    sent := Path(action.dest_path, f"{address}.html"), page.read_bytes()
+                )
+                sent.chmod(0o644)
         else:
             action.start()
     return True
 
 
-def address_pages(feedback: Path, submitted: Path, outbox: Path) -> None:
+def _link_own_names(submitted: Path, feedback: Path) -> None:
     """A student fetches a page by the name of their own notebook, which they may have changed."""
-    pages = {path.stem: path for path in feedback.glob("*.html")}
-    secret = (feedback / "submission_secret.txt").read_text()
-    for name in {*pages, *(path.stem for path in submitted.glob("*.ipynb"))}:
-        for page in difflib.get_close_matches(name, pages, n=1, cutoff=0):
-            path = outbox / f"{notebook_hash(secret=secret, notebook_id=name)}.html"
-            write_atomically(path, pages[page].read_bytes())
-            path.chmod(0o644)
+    for link in [path for path in feedback.glob("*.html") if path.is_symlink()]:
+        link.unlink()
+    pages = [path.stem for path in feedback.glob("*.html")]
+    if os.name == "posix" and (feedback / "submission_secret.txt").exists():
+        for name in {path.stem for path in submitted.glob("*.ipynb")}.difference(pages):
+            for page in difflib.get_close_matches(name, pages, n=1, cutoff=0):
+                with suppress(FileExistsError):  # Where letter case makes no difference.
+                    (feedback / f"{name}.html").symlink_to(f"{page}.html")
 
 
 @contextmanager

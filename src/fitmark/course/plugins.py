@@ -1,139 +1,109 @@
-"""Makes nbgrader's own commands and the formgrader's buttons run fitmark's code.
+"""Makes nbgrader's own commands run fitmark's code.
 
-Each class stands in for the exporter of one nbgrader converter. An exporter is handed a file name,
-so it takes over before nbgrader can reject a notebook that fitmark is able to repair.
+Each class is named as the exporter of one nbgrader converter, and takes over that converter's
+work. Left to itself, a converter deletes its destination before it starts and again if it fails.
 """
 
-import weakref
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from typing import Any
 
 from nbconvert.exporters import Exporter
+from nbgrader.converters import NbGraderException
 
-from fitmark.assignments.folder import Course, student_of
+from fitmark.assignments.folder import Course, folder_name
 from fitmark.assignments.lock import locked
-from fitmark.course.grading.grade import load_for_grading, record_all
-from fitmark.course.grading.grader import Grader
-from fitmark.course.handback.feedback import store_penalty
-from fitmark.course.handback.pages import Pages
+from fitmark.course import exchange
+from fitmark.course.grading.grade import grade
+from fitmark.course.preparing.exposure import refuse_if_exposed
 from fitmark.course.preparing.release import release
 from fitmark.course.running import Runner
 from fitmark.errors import FitmarkError
-from fitmark.gradebook import scores
-from fitmark.gradebook.database import open_gradebook
-from fitmark.gradebook.freshness import inputs_of, is_current
-from fitmark.gradebook.records import read_records
-from fitmark.gradebook.register import register
-from fitmark.gradebook.standing import read_results
+from fitmark.runner import Unconfined
+
+
+def generate(course: Course, name: str, use_gradebook: bool = True) -> Iterator[str]:
+    """This and the next yield what the instructor should hear."""
+    if exchange.has_exchange(course):
+        refuse_if_exposed(course, name)
+    with Runner(course, trusted=True) as runner:
+        found = release(course, name, runner, use_gradebook=use_gradebook)
+    yield from found.problems + found.remarks
+    if not found.ok:
+        raise FitmarkError(f"{name} does not verify, so its release is as it was. Put that right.")
+    yield f"Wrote {', '.join(found.released)}."
+
+
+def autograde(course: Course, name: str, students: list[str], force: bool) -> Iterator[str]:
+    """It writes their feedback too."""
+    try:
+        with Runner(course) as runner:
+            graded = grade(course, name, runner, force, only=students)
+    except Unconfined as error:
+        raise FitmarkError(str(error)) from error
+    yield from graded.news
+    for move in graded.moves:
+        yield f"{move.student}: {move.before} is now {move.after} ({', '.join(move.causes)})."
+    results = [result for result in graded.results if result.student in students]
+    yield from (f"{result.student}: {note.text}" for result in results for note in result.notes)
+    if failed := [result.student for result in results if result.status == "failed"]:
+        raise FitmarkError(f"The work of {', '.join(failed)} could not be marked.")
+
+
+def already_graded(course: Course, name: str) -> list[str]:
+    return course.students_in(course.directory.autograded_directory, name)
 
 
 class _Bridge(Exporter):
-    extension = ".ipynb"
     parent: Any  # nbgrader's converter
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.file_extension = self.extension
-        self._done: set[tuple[str, str]] = set()
+        self.parent.convert_notebooks = self._convert_all
 
-    @cached_property
-    def course(self) -> Course:
-        return Course(self.parent.coursedir)
-
-    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
-        names = resources["nbgrader"]
-        text = self.convert(names["assignment"], student_of(names["student"]), names["notebook"])
-        return text, resources | {"output_extension": self.extension}
-
-    def convert(self, assignment: str, student: str, notebook: str) -> str:
+    def convert(self, course: Course, name: str) -> Iterator[str]:
         raise NotImplementedError
 
-    def first_time(self, assignment: str, student: str) -> bool:
-        """nbgrader calls once or twice for each notebook, and fitmark does a folder at once."""
-        new = (assignment, student) not in self._done
-        self._done.add((assignment, student))
-        return new
+    def _convert_all(self) -> None:
+        course, errors = Course(self.parent.coursedir), []
+        for name in course.assignments():
+            if not _is_meant(name, course.directory.assignment_id):
+                continue
+            try:
+                with locked(course):
+                    self.parent.run_pre_convert_hook()
+                    for text in self.convert(course, name):
+                        self.parent.log.warning("%s", text)
+                    self.parent.run_post_convert_hook()
+            except FitmarkError as error:
+                self.parent.log.error("%s", error)
+                errors.append(str(error))
+        if errors:
+            raise NbGraderException(" ".join(errors))
+
+    def _meant(self, students: Iterable[str]) -> list[str]:
+        pattern = self.parent.coursedir.student_id
+        return [each for each in students if _is_meant(folder_name(each), pattern)]
+
+
+def _is_meant(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name, pattern)
 
 
 class ReleaseExporter(_Bridge):
-    def convert(self, assignment: str, student: str, notebook: str) -> str:
-        if self.first_time(assignment, student):
-            with Runner(self.course, trusted=True) as runner:
-                found = release(
-                    self.course, assignment, runner, use_gradebook=not self.parent.no_database
-                )
-            if not found.ok:
-                raise FitmarkError("\n".join([f"{assignment} does not verify:", *found.problems]))
-        return (self.course.release(assignment) / f"{notebook}.ipynb").read_text(encoding="utf-8")
+    def convert(self, course: Course, name: str) -> Iterator[str]:
+        if course.release(name).exists() and not self.parent.force:
+            return iter([f"{name} has a release already. To write it again, add --force."])
+        return generate(course, name, use_gradebook=not self.parent.no_database)
 
 
 class AutogradeExporter(_Bridge):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._graders: dict[str, Grader] = {}
-
-    @cached_property
-    def _runner(self) -> Runner:
-        runner = Runner(self.course)
-        weakref.finalize(self, runner.close)
-        return runner
-
-    def convert(self, assignment: str, student: str, notebook: str) -> str:
-        folder = self.course.autograded(student, assignment)
-        if self.first_time(assignment, student):
-            _remove_students_files(folder)
-            self._grade(assignment, student)
-            if Path(max(self.parent.assignments)) == self.course.submitted(student, assignment):
-                self._runner.close()
-        return (folder / f"{notebook}.ipynb").read_text(encoding="utf-8")
-
-    def _grade(self, name: str, student: str) -> None:
-        course = self.course
-        with locked(course), open_gradebook(course) as gradebook:
-            if name not in self._graders:
-                assignment = load_for_grading(course, name)
-                for text in register(course, gradebook, assignment):
-                    self.log.warning("%s", text)
-                self._graders[name] = Grader(course, assignment, self._runner, self.parent.force)
-            grader, records = self._graders[name], read_records(gradebook, name, student)
-            inputs = {student: inputs_of(course, grader.assignment, student)}
-            for news in record_all(course, gradebook, name, grader.grade, inputs, records):
-                for text in news:
-                    self.log.warning("%s", text)
-            (result,) = read_results(course, gradebook, name, records, only=student)
-            store_penalty(gradebook, result, scores.read_notebooks(gradebook, name)[student])
-            gradebook.db.commit()
-        if result.status == "failed":
-            raise FitmarkError(" ".join(note.text for note in result.notes))
-        for note in result.notes:
-            self.log.warning("%s: %s", student, note.text)
+    def convert(self, course: Course, name: str) -> Iterator[str]:
+        students = self._meant(course.students_with_work(name))
+        return autograde(course, name, students, self.parent.force) if students else iter([])
 
 
 class FeedbackExporter(_Bridge):
-    extension = ".html"
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._pages: dict[str, Pages] = {}
-
-    def convert(self, assignment: str, student: str, notebook: str) -> str:
-        course = self.course
-        if assignment not in self._pages:
-            self._pages[assignment] = Pages(course, load_for_grading(course, assignment))
-        pages = self._pages[assignment]
-        with open_gradebook(course) as gradebook:
-            records = read_records(gradebook, assignment, student)
-            (result,) = read_results(course, gradebook, assignment, records, only=student)
-        inputs = inputs_of(course, pages.assignment, student)
-        if not is_current(records.get(student), inputs):
-            raise FitmarkError(f"Grade {student}'s {assignment} again first: something changed.")
-        by_name = {each.name: each for each in pages.assignment.notebooks}
-        return pages.render(result, by_name[notebook])
-
-
-def _remove_students_files(folder: Path) -> None:
-    """nbgrader has copied them here, where the formgrader would serve a page of theirs."""
-    for path in folder.rglob("*"):
-        if path.is_file() and path.suffix != ".ipynb":
-            path.unlink()
+    def convert(self, course: Course, name: str) -> Iterator[str]:
+        students = self._meant(already_graded(course, name))
+        return autograde(course, name, students, force=False) if students else iter([])

@@ -102,9 +102,6 @@ def _next_settings(old: Course, new: Path) -> str:
         settings["shared_folders"] = [str(folder) for folder in old.shared_folders]
     # Written afresh, since a comment beside an extension may say why a student needed it.
     assignments = settings.pop("assignments").unwrap() if "assignments" in settings else {}
-    for name, identity in old.identities().items():
-        for former in set(identity.names).intersection(assignments).difference(old.assignments()):
-            assignments.setdefault(name, assignments.pop(former))
     kept = {
         name: {key: value for key, value in own.items() if key not in _OF_ONE_TERM}
         for name, own in assignments.items()

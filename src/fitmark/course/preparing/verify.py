@@ -209,10 +209,13 @@ class _Tryer:
             only = Pool(assignment.name, "", [draw], declared.rows, declared.values)
             files[POOL], student = only.as_file(), ""
         kinds = [False, True] if with_blank else [False]
+        links = {name: str(path) for name, path in assignment.links.items()}
         for notebook, blank in itertools.product(assignment.notebooks, kinds):
             work = (Work.of_blank if blank else Work.of_solutions)(notebook, student)
             steps = work.steps(self._keys.of(notebook, draw).variables)
-            job = Job(steps, files | _saved(assignment, blank), limits=assignment.limits)
+            job = Job(
+                steps, files | _saved(assignment, blank), limits=assignment.limits, links=links
+            )
             pending.runs.append((work, blank, self.runner.submit(job)))
         return pending
 
