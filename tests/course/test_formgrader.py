@@ -102,6 +102,8 @@ def test_the_buttons_lose_nothing_and_hide_nothing(course, regrade, jupyter, pag
     hand_in(course, "newer")
     regrade(course)
     page.set_default_timeout(120_000)
+    page.goto(jupyter("lab"))  # It sets the cookies that the formgrader needs.
+    page.get_by_role("menuitem", name="Nbgrader").wait_for()
 
     page.goto(jupyter(f"formgrader/manage_submissions/{NAME}"))
     assert "Successfully" in press(page, "renamed", "autograde")

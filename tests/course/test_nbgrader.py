@@ -63,7 +63,8 @@ def test_the_whole_exchange_round_trip_with_stock_commands(tmp_path, regrade):
     by_stock_commands = class_results(course, NAME)
     assert regrade(course, force=True).results == by_stock_commands
 
-    closed = f'time_zone = "UTC"\n[assignments.quiz]\ncloses = "2001-01-01 12:00"\nhanded_in.{student} = "on time"\n'
+    closed = 'time_zone = "UTC"\n[assignments.quiz]\ncloses = "2001-01-01 12:00"\n'
+    closed += f'handed_in.{student} = "on time"\n'
     (course.root / "fitmark.toml").write_text(closed)
     regrade(course)
     done = command(course.root, "fitmark", "feedback", NAME, "--solutions", "--release", expect=1)
