@@ -133,7 +133,8 @@ def test_a_fit_is_captured_small_quietly_and_unchanged(code, capsys):
     before = pickle.dumps(fit)
     data = capture(fit)
     assert isinstance(restore(data), Fitted)
-    assert len(json.dumps(data)) < 2000
+    assert len(json.dumps(data)) < 60_000
+    np.testing.assert_array_equal(restore(data).sample.x, fit.model.exog)
     assert pickle.dumps(fit) == before
     assert capsys.readouterr() == ("", "")
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from fitmark import key
-from fitmark.answers import capture, restore
+from fitmark.answers import capture, note_fits, restore
 from fitmark.marking.fits import judge
 
+note_fits()
 GRADES = ["poor", "fair", "good", "top"]
 IMPORTS = """
 import numpy as np, pandas as pd, patsy

@@ -175,7 +175,7 @@ MISTAKES = {
         ("rows-dropped", "t = d.dropna(); plain_logit().fit(t[['score']], t.y)"),
         ("extra-rows", "smf.logit('y ~ score', whole).fit()"),
         ("other-rows", "smf.logit('y ~ score', whole.head(600)).fit()"),
-        ("other-estimates", "plain_logit().fit(whole[['score']], whole.y)"),
+        ("extra-rows", "plain_logit().fit(whole[['score']], whole.y)"),
         ("wrong-weights", "smf.glm('y ~ score', d, family=Binomial(), var_weights=d.age).fit()"),
         ("wrong-weights", "plain_logit(class_weight='balanced').fit(d[['score']], d.y)"),
         ("no-intercept", "sm.Logit(d.y, d.score).fit()"),

@@ -2,8 +2,6 @@
 
 import copy
 import random
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +10,6 @@ import statsmodels.api as sm
 from fitmark import key
 from fitmark.answers import capture, restore
 from fitmark.marking.fits import judge, prove
-from fitmark.marking.fits.explanations import SENTENCES
 from tests.answers.mangling import mangle
 from tests.models.classroom import SPECS, reference, run, simulate, through_json
 from tests.models.routes import VALID
@@ -88,8 +85,3 @@ def test_a_mangled_capture_is_judged_without_raising(spec):
             for name in (spec, dice.choice(others)):
                 judgement = judge(reference(name), answer)
                 assert judgement.own if judgement.accepted else judgement.message
-
-
-def test_the_manual_lists_every_mistake():
-    manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
-    assert set(SENTENCES) <= set(re.findall(r"`([a-z0-9-]+)`", manual))

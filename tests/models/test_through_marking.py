@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitmark.answers import capture
+from fitmark.answers import TABLES, capture, capture_named
 from fitmark.key.loading import load_key
 from fitmark.marking import CodeCell, Response, mark
-from tests.models.classroom import TABLE, run
+from tests.models.classroom import TABLE, WHOLE, run
 
 KEY = {
     "fit": 'key.expect("fit", key.logit("y ~ score + region", data="d"))',
@@ -21,7 +21,7 @@ KEY = {
     [
         ("smf.logit('y ~ region + score', d).fit()", 1, ["correct"] * 3),
         ("smf.logit('y ~ 0 + region + I(score / 100)', d).fit()", 100, ["correct"] * 3),
-        ("smf.logit('y ~ score', d).fit()", 1, ["mistake", None, "follow_through"]),
+        ("smf.logit('y ~ score', d).fit()", 1, ["mistake", "follow_through", "follow_through"]),
         (
             "smf.logit('I(1 - y) ~ region + I(score / 10)', whole).fit()",
             10,
@@ -39,9 +39,10 @@ def test_a_slip_in_the_fit_is_charged_once(code, unit, outcomes):
     key = load_key(
         {q: f"from fitmark import key\n{text}" for q, text in KEY.items()}, lambda _: TABLE
     )
+    tables = capture_named([TABLES], {"whole": WHOLE})
     verdicts = mark(
-        key, [Response(q, {q: capture(answers[q])}, (CodeCell(f"{q} = x"),)) for q in KEY]
+        key, [Response(q, {q: capture(answers[q]), **tables}, (CodeCell(f"{q} = x"),)) for q in KEY]
     )
     for question, outcome in zip(KEY, outcomes, strict=True):
         assert verdicts[question].credit == (outcome != "mistake")
-        assert outcome in (None, verdicts[question].outcome)
+        assert verdicts[question].outcome == outcome

@@ -1,6 +1,6 @@
 """A student's answer as plain data: taken in their process, read back in the marker's.
 
-`capture(value)` gives strict JSON of at most `MAX_BYTES`. `restore(data)` checks that JSON and
+`capture(value)` gives strict JSON of bounded size. `restore(data)` checks that JSON and
 gives a `Value`. Neither raises.
 
 | The variable holds | Captured as | Restored as |
@@ -13,26 +13,35 @@ gives a `Value`. Neither raises.
 | array | `{"kind": "array", "shape", "dtype", "cells"}` | ndarray of float, bool or object |
 | Series | `{"kind": "series", "values", "index", "name"}` | Series |
 | DataFrame | `{"kind": "frame", "values", "index", "columns"}` | DataFrame |
-| a statsmodels fit | `{"kind": "fitted", ...}`: estimates and moments, no rows | `Fitted` |
-| a scikit-learn fit | `{"kind": "estimator", ...}` | `Estimator` |
+| a statsmodels or scikit-learn fit | `{"kind": "fitted", ...}`, with its rows | `Fitted` |
 | an unfitted model, `.fit`, a summary | `{"kind": "not_fitted", "what", "type"}` | `NotFitted` |
 | anything else, or too large | `{"kind": "other", "type", "why"}` | `Other` |
 
-Numbers in arrays are little-endian doubles in base64.
+Numbers in arrays are little-endian doubles in base64. `note_fits()` must run before a scikit-learn
+model is fitted. `TableWatch` captures the student's DataFrames, under the name `TABLES`.
 """
 
 from fitmark.answers.capturing import MAX_BYTES, MAX_CELLS, capture
+from fitmark.answers.from_sklearn import note_fits
 from fitmark.answers.restoring import restore
-from fitmark.answers.values import Estimator, Fitted, NotFitted, Other, Value
+from fitmark.answers.tables import TABLES, TableWatch, capture_named, restore_table
+from fitmark.answers.values import Fitted, NotFitted, Other, Sample, Value
+
+Estimator = Fitted  # Until parsing.py and own_numbers.py stop naming it.
 
 __all__ = [
     "MAX_BYTES",
     "MAX_CELLS",
-    "Estimator",
+    "TABLES",
     "Fitted",
     "NotFitted",
     "Other",
+    "Sample",
+    "TableWatch",
     "Value",
     "capture",
+    "capture_named",
+    "note_fits",
     "restore",
+    "restore_table",
 ]

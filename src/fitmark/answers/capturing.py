@@ -13,17 +13,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitmark.answers.fit_statistics import Statistics
 from fitmark.answers.from_sklearn import read_sklearn
 from fitmark.answers.from_statsmodels import read_statsmodels
-from fitmark.answers.packing import pack
-from fitmark.answers.values import Estimator, Fitted, NotFitted, Other
+from fitmark.answers.packing import pack, pack_column, pack_labels
+from fitmark.answers.values import Fitted, NotFitted, Other, Sample
 
 MAX_BYTES = 1_000_000
+MAX_SAMPLE_BYTES = 6_000_000
+"""For the rows behind an answer's fits, on top of MAX_BYTES."""
 MAX_CELLS = 50_000
 MAX_TEXT = 10_000
 MAX_DEPTH = 6
-KINDS = {Fitted: "fitted", Estimator: "estimator", NotFitted: "not_fitted", Other: "other"}
+KINDS = {Fitted: "fitted", NotFitted: "not_fitted", Other: "other"}
 
 
 class _TooLarge(Exception):
@@ -36,21 +37,23 @@ def capture(value: object) -> Any:
     Only contents are read, so an object's own idea of equality never reaches the marker. A value
     past MAX_CELLS, MAX_TEXT, MAX_DEPTH or MAX_BYTES is recorded as too large.
     """
+    walk = _Walk()
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            data = _Walk().take(value, 0)
-        if len(json.dumps(data, allow_nan=False)) > MAX_BYTES:
+            data = walk.take(value, 0)
+        if len(json.dumps(data, allow_nan=False)) > MAX_BYTES + walk.sample_bytes:
             raise _TooLarge
     except _TooLarge:
-        return _record(Other(_type_name(value), "too_large"))
+        return walk.record(Other(_type_name(value), "too_large"))
     except (Exception, SystemExit):
-        return _record(Other(_type_name(value)))
+        return walk.record(Other(_type_name(value)))
     return data
 
 
 class _Walk:
     def __init__(self) -> None:
         self.cells = 0
+        self.sample_bytes = 0
 
     def spend(self, cells: int) -> None:
         self.cells += cells
@@ -105,9 +108,9 @@ class _Walk:
             name = "tuple" if issubclass(kind, tuple) else "list"
             return {"kind": name, "items": self.each(value, depth)}
         model = _model(value)
-        if isinstance(model, (Fitted, Estimator)):
+        if isinstance(model, Fitted):
             self.spend(MAX_CELLS // 50)
-        return _record(model or Other(_type_name(value)))
+        return self.record(model or Other(_type_name(value)))
 
     def each(self, items: abc.Iterable[Any], depth: int) -> list[Any]:
         return [self.take(item, depth + 1) for item in items]
@@ -137,6 +140,34 @@ class _Walk:
             return self.take(value, 0)
         return str(value) if type(value) in (pd.Interval, pd.Timestamp) else _type_name(value)
 
+    def record(self, value: Any) -> Any:
+        if isinstance(value, Sample):
+            return self.sample(value)
+        if is_dataclass(value):
+            parts = {field.name: self.record(getattr(value, field.name)) for field in fields(value)}
+            return {"kind": KINDS[type(value)]} | parts
+        if isinstance(value, np.ndarray):
+            return pack(value)
+        if isinstance(value, tuple):
+            return [self.record(item) for item in value]
+        if isinstance(value, float):
+            return _number(value)
+        return _text(value[:200]) if isinstance(value, str) else value
+
+    def sample(self, sample: Sample) -> dict[str, Any] | None:
+        columns = (*sample.x.T, sample.y, sample.weights, sample.offset)
+        data = {
+            "rows": len(sample.y),
+            "columns": [pack_column(column) for column in columns],
+            "labels": pack_labels(sample.labels),
+            "groups": None if sample.groups is None else pack_column(sample.groups),
+        }
+        size = len(json.dumps(data))
+        if self.sample_bytes + size > MAX_SAMPLE_BYTES:
+            return None
+        self.sample_bytes += size
+        return data
+
 
 def _number(value: Any) -> Any:
     try:
@@ -149,7 +180,7 @@ def _number(value: Any) -> Any:
     return int(number) if exact else number
 
 
-def _model(value: Any) -> Fitted | Estimator | NotFitted | Other | None:
+def _model(value: Any) -> Fitted | NotFitted | Other | None:
     if type(value) in (types.MethodType, types.BuiltinMethodType):
         return NotFitted("method", str(value.__name__)[:100])
     libraries = {str(kind.__module__).partition(".")[0] for kind in type(value).__mro__}
@@ -165,16 +196,3 @@ def _text(value: str) -> str:
 
 def _type_name(value: object) -> str:
     return _text(vars(type)["__name__"].__get__(type(value))[:100])
-
-
-def _record(value: Any) -> Any:
-    if is_dataclass(value):
-        kind = {"kind": KINDS[type(value)]} if type(value) in KINDS else {}
-        return kind | {field.name: _record(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, (np.ndarray, Statistics)):
-        return pack(value)
-    if isinstance(value, tuple):
-        return [_record(item) for item in value]
-    if isinstance(value, float):
-        return _number(value)
-    return _text(value[:200]) if isinstance(value, str) else value

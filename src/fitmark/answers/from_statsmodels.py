@@ -1,28 +1,27 @@
-"""Reads a statsmodels object without importing statsmodels, refitting, or filling its caches."""
+"""Reads a statsmodels object without importing statsmodels, refitting, or filling its caches.
 
+It goes by what the object holds. Which family a class belongs to is for `fitmark.models` to say.
+"""
+
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from fitmark.answers.fit_statistics import Statistics, fit_statistics
-from fitmark.answers.moments import moments_of, outcome_columns
-from fitmark.answers.values import MAX_PARAMETERS, Fitted, NotFitted, Other, label
+from fitmark.answers.values import (
+    MAX_PARAMETERS,
+    MAX_RECORDED,
+    Fitted,
+    NotFitted,
+    Other,
+    Sample,
+    label,
+    row_labels,
+)
 
-_MODELS = {
-    "Logit": ("binomial", "logit"),
-    "Probit": ("binomial", "probit"),
-    "MNLogit": ("multinomial", "logit"),
-    "Poisson": ("poisson", "log"),
-    "WLS": ("linear", "identity"),
-    "GLS": ("linear", "identity"),
-}
-_GLM_FAMILIES = {
-    "Gaussian": "linear",
-    "Binomial": "binomial",
-    "Poisson": "poisson",
-    "NegativeBinomial": "negative_binomial",
-}
+_ORDINAL_LINKS = {"logistic": "logit", "norm": "probit", "gumbel_l": "cloglog"}
 
 
 def _ancestry(value: object) -> set[str]:
@@ -54,84 +53,102 @@ def _scratch_copy(value: Any) -> Any:
     return scratch
 
 
-def _family(model: Any) -> tuple[str, str]:
-    ancestry = _ancestry(model)
-    if "GLM" in ancestry:
-        family = _GLM_FAMILIES.get(type(model.family).__name__, "other")
-        return family, type(model.family.link).__name__.lower()
-    if "OrderedModel" in ancestry:
-        name = getattr(model.distr, "name", "other")
-        return "ordinal", {"logistic": "logit", "norm": "probit"}.get(name, name)
-    if getattr(model, "loglike_method", "") in ("nb2", "geometric") or (
-        "NegativeBinomialP" in ancestry and model.parameterization == 2
-    ):
-        return "negative_binomial", "log"
-    return next((_MODELS[name] for name in _MODELS if name in ancestry), ("other", "other"))
-
-
 def _fitted(result: Any, model: Any) -> Fitted:
-    family, link = _family(model)
-    glm = "GLM" in _ancestry(model)
-    y = np.asarray(model.endog, float)
-    x = np.empty((len(y), 0)) if model.exog is None else np.asarray(model.exog, float)
-    width = x.shape[1]
-    params = np.asarray(result.params, float)
-    covariance = _covariance(result, params.size)
-    weights, offset = np.ones(len(y)), np.zeros(len(y))
-    for name in ("freq_weights", "var_weights", "n_trials") if glm else ("weights",):
-        weights = weights * np.asarray(getattr(model, name, 1), float)
-    # statsmodels keeps an exposure as its logarithm.
-    for name in ("offset", "exposure"):
-        if getattr(model, name, None) is not None:
-            offset = offset + np.asarray(getattr(model, name), float)
+    params = np.asarray(result.params, float).ravel(order="F")
+    every_name = list(map(str, model.exog_names or []))
+    in_front, zero = _zero_part(model, params, every_name)
+    categories = _categories(model)
+    has_cutpoints = hasattr(model, "k_levels")
+    equations = len(categories) - 1 if categories and not has_cutpoints else 1
+    if model.exog is not None:
+        width = model.exog.shape[1]
+    else:
+        others = len(categories) - 1 if has_cutpoints else "alpha" in every_name[-1:]
+        width = (len(params) - in_front - others) // equations
+    end = in_front + equations * width
+    # Where each parameter that is kept stands among statsmodels' own.
+    kept = [*range(in_front, len(params) if has_cutpoints else end)]
+    kept += range(len(zero.names) if zero else 0)
+    cutpoints, change = np.empty(0), np.eye(len(params))
+    if has_cutpoints:
+        # From the first cutpoint and the log gaps.
+        gaps = np.exp(params[end + 1 :])
+        cutpoints = np.cumsum([params[end], *gaps])
+        change[end:, end:] = np.tril(np.tile([1, *gaps], (len(cutpoints), 1)))
+    usual, robust = (
+        None if each is None else change[kept] @ each @ change[kept].T
+        for each in _covariances(result, len(params))
+    )
 
-    categories: tuple[str, ...] = ()
-    coefficients, cutpoints = params.reshape(1, -1)[:, :width], np.empty(0)
-    if family == "multinomial":
-        coefficients = params.reshape(width, -1).T
-        categories = tuple(_level(model._ynames_map[code]) for code in range(model.J))
-    elif family == "ordinal":
-        categories = tuple(map(label, model.labels))
-        cutpoints, covariance = _cutpoints(params, covariance, width)
-    if categories:
-        y = y.astype(int)
-
-    alpha = None
-    if family == "negative_binomial":
-        alpha = float(model.family.alpha if glm else params[-1] if params.size > width else 1)
-    statistics = Statistics()
-    if family != "other":
-        mean = _fitted_means(model, family, params)
-        statistics = fit_statistics(family, y, mean, weights, offset, alpha)
-    scale = float(getattr(result, "scale", 1)) if glm else 1.0
-    df_residual = float(getattr(result, "df_resid", model.df_resid))
-    if family == "linear":
-        scale = statistics.deviance / np.float64(df_residual)
-    elif glm and (scale != 1 or (weights != 1).any()):
-        # What the student sees depends on how the weights and the scale were given.
-        gain = (statistics.null_deviance - statistics.deviance) / (2 * np.float64(scale))
-        shown = float(result.llf)
-        statistics = statistics._replace(log_likelihood=shown, null_log_likelihood=shown - gain)
-
-    size = coefficients.size + cutpoints.size
-    fitted = Fitted(
-        type=type(model).__name__,
-        family=family,
-        link=link,
-        names=tuple(map(str, (model.exog_names or [])[:width])),
-        categories=categories,
-        coefficients=coefficients,
-        cutpoints=cutpoints,
-        covariance=None if covariance is None else covariance[:size, :size],
-        moments=moments_of(x, outcome_columns(family, y, len(categories)), weights, offset),
-        statistics=statistics,
-        df_residual=df_residual,
-        scale=scale,
-        alpha=alpha,
-        alpha_estimated=alpha is not None and params.size > width,
+    kind, link = _kind(model)
+    estimated = len(params) > end and not has_cutpoints
+    fixed = 1.0 if kind == "NegativeBinomial geometric" else None
+    alpha = params[-1] if estimated else getattr(getattr(model, "family", None), "alpha", fixed)
+    sample = _sample(model)
+    if zero and sample:
+        x = np.asarray(getattr(model, "exog_infl", sample.x), float).reshape(len(sample.y), -1)
+        zero = replace(zero, sample=replace(sample, x=x, offset=np.zeros(len(x))))
+    return Fitted(
+        kind,
+        link,
+        tuple(every_name[in_front : in_front + width]),
+        params[in_front:end].reshape(equations, width),
+        sample,
+        categories,
+        cutpoints,
+        zero,
+        usual,
+        robust,
+        str(getattr(result, "cov_type", "nonrobust")),
+        n=len(model.endog) if model.endog is not None else int(result.nobs),
+        df_residual=_figure(result, "df_resid") or _figure(model, "df_resid"),
+        log_likelihood=_figure(result, "llf"),
+        scale=_figure(result, "scale") or 1.0,
+        alpha=None if alpha is None else float(alpha),
+        alpha_estimated=estimated,
         penalised=any(name.startswith(("L1", "Regularized")) for name in _ancestry(result)),
     )
-    return _as_binary(fitted) if len(categories) == 2 else fitted
+
+
+def _kind(model: Any) -> tuple[str, str]:
+    """`Fitted.type` and `Fitted.link`."""
+    # A student's own subclass is still the library's model.
+    name = next(c.__name__ for c in type(model).__mro__ if c.__module__.startswith("statsmodels"))
+    if "GLM" in _ancestry(model):
+        link = type(model.family.link).__name__.lower()
+        return f"{name} {type(model.family).__name__}", link
+    if hasattr(model, "distr"):
+        link = getattr(model.distr, "name", "other")
+        return name, _ORDINAL_LINKS.get(link, link)
+    if hasattr(model, "model2"):
+        zeros = " negbin-zeros" * bool(model.k_extra1)
+        return f"{name} {_kind(model.model2)[0]}{zeros}", ""
+    counts = getattr(model, "model_main", model)
+    variant = getattr(counts, "loglike_method", f"nb{getattr(counts, 'parameterization', 2):g}")
+    if getattr(model, "trunc", 0):
+        variant = "above-zero"
+    return name if variant == "nb2" else f"{name} {variant}", ""
+
+
+def _zero_part(model: Any, params: np.ndarray, names: list[str]) -> tuple[int, Fitted | None]:
+    """How many parameters come before the count equation's, and the equation that they give."""
+    if hasattr(model, "k_inflate"):
+        width, others, link, prefix = model.k_inflate, 0, model.inflation, "inflate_"
+    elif hasattr(model, "model2"):
+        # The chance that a Poisson count is above 0.
+        width, others, link, prefix = model.k_exog, model.k_extra1, "cloglog", "zm_"
+    else:
+        return 0, None
+    own = tuple(name.removeprefix(prefix) for name in names[:width])
+    return width + others, Fitted("GLM Binomial", link, own, params[None, :width], None)
+
+
+def _categories(model: Any) -> tuple[str, ...]:
+    if hasattr(model, "k_levels"):
+        return tuple(map(label, model.labels))
+    if hasattr(model, "_ynames_map"):
+        return tuple(_level(model._ynames_map[code]) for code in range(model.J))
+    return ()
 
 
 def _level(name: object) -> str:
@@ -142,51 +159,44 @@ def _level(name: object) -> str:
     return text.removesuffix(".0")
 
 
-def _covariance(result: Any, size: int) -> np.ndarray | None:
-    try:
-        covariance = np.asarray(result.cov_params(), float).reshape(size, size)
-    except (ValueError, AttributeError):
+def _sample(model: Any) -> Sample | None:
+    if model.endog is None or np.size(model.exog) > MAX_RECORDED:
         return None
-    return covariance if np.isfinite(covariance).all() else None
+    y = np.asarray(model.endog, float).reshape(len(model.endog))
+    x = np.empty((len(y), 0)) if model.exog is None else np.asarray(model.exog, float)
+    weights, offset = np.ones(len(y)), np.zeros(len(y))
+    glm = "GLM" in _ancestry(model)
+    for name in ("freq_weights", "var_weights", "n_trials") if glm else ("weights",):
+        if getattr(model, name, None) is not None:
+            weights = weights * np.asarray(getattr(model, name), float)
+    # statsmodels keeps an exposure as its logarithm.
+    for name in ("offset", "exposure"):
+        if getattr(model, name, None) is not None:
+            offset = offset + np.asarray(getattr(model, name), float)
+    groups = getattr(model, "groups", None)
+    if groups is not None:
+        groups = pd.factorize(np.ravel(groups))[0] if np.size(groups) == len(y) else None
+    return Sample(x, y, weights, offset, row_labels(model.data.row_labels, len(y)), groups)
 
 
-def _cutpoints(
-    params: np.ndarray, covariance: np.ndarray | None, width: int
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """From OrderedModel's first cutpoint and log gaps."""
-    gaps = np.exp(params[width + 1 :])
-    jacobian = np.eye(len(params))
-    jacobian[width:, width:] = np.tril(np.tile([1, *gaps], (len(gaps) + 1, 1)))
-    cutpoints = np.cumsum([params[width], *gaps])
-    return cutpoints, None if covariance is None else jacobian @ covariance @ jacobian.T
+def _covariances(result: Any, size: int) -> tuple[np.ndarray | None, np.ndarray | None]:
+    """The usual one, and the robust one if that is what the fit shows."""
+
+    def checked(matrix: Any) -> np.ndarray | None:
+        matrix = np.asarray(matrix, float).reshape(size, size)
+        return matrix if np.isfinite(matrix).all() else None
+
+    try:
+        shown = checked(result.cov_params())
+        if getattr(result, "cov_type", "nonrobust") == "nonrobust":
+            return shown, None
+        return checked(result.normalized_cov_params * result.scale), shown
+    except (ValueError, AttributeError, TypeError):
+        return None, None
 
 
-def _fitted_means(model: Any, family: str, params: np.ndarray) -> np.ndarray:
-    if family == "ordinal" and model.exog is None:
-        shares = np.diff(model.cdf(model.transform_threshold_params(params)))
-        return np.tile(shares, (len(model.endog), 1))
-    return np.asarray(model.predict(params), float)
-
-
-def _as_binary(fitted: Fitted) -> Fitted:
-    """An ordinal or multinomial model of two categories is a binary one."""
-    binary = replace(fitted, family="binomial", categories=(), cutpoints=np.empty(0))
-    if fitted.family == "multinomial":
-        return binary
-    moments = fitted.moments
-    signs = np.array([1] * len(fitted.names) + [-1])
-    return replace(
-        binary,
-        names=(*fitted.names, "Intercept"),
-        coefficients=np.append(fitted.coefficients, -fitted.cutpoints)[None, :],
-        covariance=None
-        if fitted.covariance is None
-        else fitted.covariance * np.outer(signs, signs),
-        moments=replace(
-            moments,
-            columns=np.vstack([moments.columns, [1, 0, 0, 0]]),
-            levels=(*moments.levels, np.empty((2, 0))),
-            cross=np.vstack([moments.cross, [0, 0]]),
-            has_constant=True,
-        ),
-    )
+def _figure(holder: Any, name: str) -> float | None:
+    with suppress(Exception):  # Not every kind of fit has it.
+        if np.isfinite(figure := float(getattr(holder, name))):
+            return figure
+    return None

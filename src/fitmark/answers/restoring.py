@@ -7,10 +7,16 @@ import numpy as np
 import pandas as pd
 
 from fitmark.answers.capturing import MAX_CELLS, MAX_DEPTH, MAX_TEXT
-from fitmark.answers.fit_statistics import Statistics
-from fitmark.answers.moments import Moments
-from fitmark.answers.packing import unpack
-from fitmark.answers.values import MAX_PARAMETERS, Estimator, Fitted, NotFitted, Other, Value
+from fitmark.answers.packing import unpack, unpack_column, unpack_labels
+from fitmark.answers.values import (
+    MAX_PARAMETERS,
+    MAX_RECORDED,
+    Fitted,
+    NotFitted,
+    Other,
+    Sample,
+    Value,
+)
 
 T = TypeVar("T")
 
@@ -70,8 +76,6 @@ def _value(data: Any, depth: int) -> Any:
             )
         case "fitted":
             return _fitted(data)
-        case "estimator":
-            return _estimator(data)
         case "not_fitted" if data["what"] in ("model", "method", "summary"):
             return NotFitted(data["what"], _name(data["type"]))
         case "other" if data["why"] in ("unknown", "too_large"):
@@ -124,73 +128,49 @@ def _number(data: Any) -> float:
     return float(number)
 
 
-def _fitted(data: dict[str, Any]) -> Fitted:
-    family, names, categories = data["family"], _names(data["names"]), _names(data["categories"])
-    _require(len(categories) > 2 if family in ("ordinal", "multinomial") else not categories)
-    equations = len(categories) - 1 if family == "multinomial" else 1
-    cutpoints = len(categories) - 1 if family == "ordinal" else 0
-    size = equations * len(names) + cutpoints
-    _require(size <= MAX_PARAMETERS)
-    outcomes = len(categories) or (2 if family == "binomial" else 1)
-    return Fitted(
-        type=_name(data["type"]),
-        family=_name(family),
-        link=_name(data["link"]),
-        names=names,
-        categories=categories,
-        coefficients=unpack(data["coefficients"], equations, len(names)),
-        cutpoints=unpack(data["cutpoints"], cutpoints),
-        covariance=None if data["covariance"] is None else unpack(data["covariance"], size, size),
-        moments=_moments(_as(dict, data["moments"]), len(names), outcomes),
-        statistics=Statistics(*unpack(data["statistics"], len(Statistics._fields)).tolist()),
-        df_residual=_number(data["df_residual"]),
-        scale=_number(data["scale"]),
-        alpha=None if data["alpha"] is None else _number(data["alpha"]),
-        alpha_estimated=_as(bool, data["alpha_estimated"]),
-        penalised=_as(bool, data["penalised"]),
-    )
-
-
-def _moderate(numbers: np.ndarray) -> np.ndarray:
-    """Marking rebuilds columns from these, so they must not overflow."""
-    _require((np.abs(numbers) < 1e100).all())
-    return numbers
-
-
-def _moments(data: dict[str, Any], columns: int, outcomes: int) -> Moments:
-    _require(len(_as(list, data["levels"])) == columns)
-    _require(0 < _as(int, data["rows"]) < 2**53 and 0 <= _as(int, data["rank"]) <= columns)
-    return Moments(
-        rows=data["rows"],
-        weight=_number(data["weight"]),
-        columns=_moderate(unpack(data["columns"], columns, 4)),
-        levels=tuple(_moderate(unpack(levels, 2, -1)) for levels in data["levels"]),
-        outcomes=unpack(data["outcomes"], outcomes, 4),
-        cross=unpack(data["cross"], columns, outcomes),
-        offset=unpack(data["offset"], 4),
-        has_constant=_as(bool, data["has_constant"]),
-        rank=data["rank"],
-        span=unpack(data["span"], 2),
-        outcome_span=unpack(data["outcome_span"], outcomes, 2),
-    )
-
-
-def _estimator(data: dict[str, Any]) -> Estimator:
+def _fitted(data: dict[str, Any], is_part: bool = False) -> Fitted:
     names, categories = _names(data["names"]), _names(data["categories"])
-    _require(len(categories) > 2 if data["family"] == "multinomial" else len(categories) <= 2)
-    equations = max(len(categories) - 1, 1)
-    coefficients = unpack(data["coefficients"], equations, len(names) or -1)
-    _require(0 < coefficients.size <= MAX_PARAMETERS)
-    return Estimator(
-        type=_name(data["type"]),
-        family=_name(data["family"]),
-        link=_name(data["link"]),
-        names=names,
-        categories=categories,
-        coefficients=coefficients,
-        intercepts=unpack(data["intercepts"], equations),
-        has_intercept=_as(bool, data["has_intercept"]),
-        penalised=_as(bool, data["penalised"]),
-        reweighted=_as(bool, data["reweighted"]),
-        stopped=_as(bool, data["stopped"]),
+    cutpoints = unpack(data["cutpoints"], -1)
+    _require(len(categories) != 1 and len(set(categories)) == len(categories))
+    _require(len(cutpoints) in (0, len(categories) - 1))
+    equations = len(categories) - 1 if categories and not len(cutpoints) else 1
+    zero = None if is_part or data["zero"] is None else _fitted(_as(dict, data["zero"]), True)
+    size = equations * len(names) + len(cutpoints) + (zero.coefficients.size if zero else 0)
+    _require(0 < size <= MAX_PARAMETERS)
+
+    def maybe(name: str, read: Any, *sizes: int) -> Any:
+        return None if data[name] is None else read(data[name], *sizes)
+
+    flags = ("alpha_estimated", "penalised", "stopped", "scikit_learn")
+    return Fitted(
+        _name(data["type"]),
+        _name(data["link"]),
+        names,
+        unpack(data["coefficients"], equations, len(names)),
+        maybe("sample", _sample, len(names), len(categories)),
+        categories,
+        cutpoints,
+        zero,
+        maybe("covariance", unpack, size, size),
+        maybe("robust", unpack, size, size),
+        _name(data["cov_type"]),
+        maybe("n", lambda n: min(abs(_as(int, n)), 2**53)),
+        maybe("df_residual", _number),
+        maybe("log_likelihood", _number),
+        _number(data["scale"]),
+        maybe("alpha", _number),
+        *(_as(bool, data[name]) for name in flags),
     )
+
+
+def _sample(data: Any, width: int, categories: int) -> Sample:
+    count = _as(int, _as(dict, data)["rows"])
+    _require(count > 0 and count * max(width - 1, 1) <= MAX_RECORDED)
+    _require(len(_as(list, data["columns"])) == width + 3)
+    *x, y, weights, offset = (unpack_column(column, count) for column in data["columns"])
+    # No library fits to anything else. An offset can be the logarithm of 0.
+    _require(all((np.abs(column) < 1e100).all() for column in (*x, y, weights)))
+    _require(not categories or np.isin(y, range(categories)).all())
+    groups = None if data["groups"] is None else unpack_column(data["groups"], count)
+    labels = unpack_labels(data["labels"], count)
+    return Sample(np.array(x).reshape(width, count).T, y, weights, offset, labels, groups)

@@ -1,63 +1,67 @@
 """The types of a restored answer. Their text and numbers are the student's, so untrusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import EllipsisType
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from fitmark.answers.fit_statistics import Statistics
-from fitmark.answers.moments import Moments
-
 MAX_PARAMETERS = 200
+MAX_RECORDED = 2_000_000
+"""Rows times columns, in one fit or one table."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows that a fit was given, in its own order."""
+
+    x: np.ndarray
+    y: np.ndarray
+    """Numbers, proportions of `weights`, or positions among the fit's categories."""
+    weights: np.ndarray
+    offset: np.ndarray
+    labels: np.ndarray | None = None
+    """The rows' index, when pandas gave them whole numbers."""
+    groups: np.ndarray | None = None
+    """The strata of a conditional model, as codes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A statsmodels fit."""
+    """A statsmodels or scikit-learn fit."""
 
     type: str
-    """The model's class, such as "Logit"."""
-    family: str
-    """linear, binomial, poisson, negative_binomial, ordinal, multinomial or other."""
+    """The model's class, with the option that decides its family: "Logit", "GLM Poisson"."""
     link: str
+    """Empty when the class has only one."""
     names: tuple[str, ...]
     """Of the predictor columns."""
-    categories: tuple[str, ...]
-    """Of an ordinal or multinomial outcome, in the model's order; the first is the baseline."""
     coefficients: np.ndarray
     """Equations by columns."""
-    cutpoints: np.ndarray
-    covariance: np.ndarray | None
-    """Of the flattened coefficients, then the cutpoints."""
-    moments: Moments
-    statistics: Statistics
-    df_residual: float
+    sample: Sample | None
+    """None when the rows were too many to record, or the fit did not keep them."""
+    categories: tuple[str, ...] = ()
+    """In the model's own order, so the first is a baseline."""
+    cutpoints: np.ndarray = field(default_factory=lambda: np.empty(0))
+    zero: "Fitted | None" = None
+    """The equation for zeros of a two-part model."""
+    covariance: np.ndarray | None = None
+    """The usual one: of the coefficients, the cutpoints, then the coefficients of `zero`."""
+    robust: np.ndarray | None = None
+    """The one that the fit shows instead, after `cov_type=`."""
+    cov_type: str = "nonrobust"
+    n: int | None = None
+    df_residual: float | None = None
+    log_likelihood: float | None = None
     scale: float = 1.0
     alpha: float | None = None
     alpha_estimated: bool = False
     penalised: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class Estimator:
-    """A scikit-learn fit. It keeps no data, so its coefficients are all there is to judge."""
-
-    type: str
-    family: str
-    link: str
-    names: tuple[str, ...]
-    """Empty when it was fitted on a bare array."""
-    categories: tuple[str, ...]
-    coefficients: np.ndarray
-    """Equations by columns, with any scaler undone. The first category is the baseline."""
-    intercepts: np.ndarray
-    has_intercept: bool = True
-    penalised: bool = False
-    reweighted: bool = False
     stopped: bool = False
-    """It ran out of iterations."""
+    """scikit-learn ran out of iterations."""
+    scikit_learn: bool = False
+    family = ""  # Until own_numbers.py stops reading it.
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,6 @@ Value: TypeAlias = (
     | pd.Series
     | pd.DataFrame
     | Fitted
-    | Estimator
     | NotFitted
     | Other
     | None
@@ -101,3 +104,9 @@ def label(level: object) -> str:
     if isinstance(level, (float, np.floating)) and float(level).is_integer():
         return str(int(level))
     return str(level)
+
+
+def row_labels(index: object, count: int) -> np.ndarray | None:
+    if isinstance(index, pd.Index) and index.dtype.kind in "iu" and len(index) == count:
+        return np.array(index, np.int64)
+    return None

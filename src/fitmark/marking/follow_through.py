@@ -3,18 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.quantity import Quantity, Value
-from fitmark.marking.fits.repeats import Handed
+from fitmark.marking.fits import Judgement
+from fitmark.marking.fits.explanations import SENTENCES
+from fitmark.marking.fits.own_tables import CHANGED, OwnTable, OwnTables
 from fitmark.models import Fit
 
 _MOST_BASES = 48
+
+OWN_CODING, ROBUST_ERRORS = "own-coding", "robust-errors"
+# Slips that cost nothing until an answer depends on them.
+_OWED = {
+    OWN_CODING: (
+        "Your fit is sound, but its baseline, reference level or units differ from the question's. "
+        "Convert what you read from it, or refit it as the question has it."
+    ),
+    ROBUST_ERRORS: (
+        "This uses the robust or clustered standard errors that you asked for with `cov_type=`. "
+        "The question needs the usual ones, so fit the model without it."
+    ),
+    CHANGED: SENTENCES[CHANGED],
+}
 
 # Each is one decision about the data, which later answers inherit without naming it as an input.
 CARRIED = frozenset(
@@ -34,12 +51,14 @@ class Own:
     value: Value
     sound: bool
     """It was right by the key, so what follows from it is plainly right too."""
-    misread: bool = False
-    """A sound fit in the student's own coding, which does not answer the question as it stands."""
     fitted: bool = False
     """It is a fit of its own, or rightly worked from such fits, so it was not picked to be easy."""
     blamed: str | None = None
     """The answer at which it was misread, when the slip is not in this one."""
+    owes: tuple[str, ...] = ()
+    """Slips in it that the first answer to depend on them pays for. Each starts with its name."""
+    as_printed: bool = False
+    """In the units and reference levels of the student's own output."""
 
 
 @dataclass(frozen=True)
@@ -51,13 +70,30 @@ class Basis:
     fitted: bool = True
     """Every slip on the way to it is in a real fit, so none was picked to make this step easy."""
 
+    table: OwnTable | None = None
+    """The student's version of the data, where that is used."""
+    unpaid: tuple[str, ...] = ()
+    paid_at: tuple[str, ...] = ()
+    """The answers that paid for the other slips that its inputs owe."""
+
     @property
     def slips(self) -> list[str]:
-        return [each.blamed or each.expectation.variable for each in self.own if not each.sound]
+        own = [each.blamed or each.expectation.variable for each in self.own if not each.sound]
+        return [*own, *self.paid_at]
 
     @property
     def misread(self) -> bool:
-        return any(each.misread for each in self.own)
+        """An answer that comes from it has a slip that has not been charged yet."""
+        return bool(self.unpaid)
+
+    def answered(self, expectation: Expectation, value: Value) -> Own:
+        """An answer that is right by this basis, as an input to later ones."""
+        own = Own(expectation, value, not self.slips, self.fitted)
+        printed = [each for each in self.own if each.as_printed]
+        # A p-value has no units, so it means the same wherever it is used.
+        if not printed or self.slips or expectation.answer.scale == "p-value":
+            return own
+        return replace(own, owes=printed[0].owes, as_printed=True)
 
 
 @dataclass
@@ -68,7 +104,8 @@ class History:
     _memo: dict[Any, Any] = field(default_factory=dict)
     _charged: dict[str, str] = field(default_factory=dict)
     _made_up: set[Quantity] = field(default_factory=set)
-    fits: list[Handed] = field(default_factory=list)
+    fits: dict[Expectation, Judgement] = field(default_factory=dict)
+    tables: OwnTables = field(default_factory=OwnTables)
 
     def charge(self, mistake: str | None, variable: str) -> None:
         if mistake:
@@ -81,6 +118,13 @@ class History:
     def charged_at(self, mistake: str | None) -> str | None:
         """The same, for a mistake that is charged only once."""
         return self.paid_for(mistake) if mistake in CARRIED else None
+
+    def settle(self, basis: Basis, variable: str) -> tuple[str, str, str]:
+        """Charges a misread basis's slips to this answer: the first's name, title and sentence."""
+        for slip in basis.unpaid:
+            self.charge(slip, variable)
+        name = basis.unpaid[-1].partition(" ")[0]
+        return name, TITLES[name], _OWED[name]
 
     def answers(self) -> Iterator[Own]:
         """Those that differ from the key's."""
@@ -102,18 +146,61 @@ class History:
         ):
             self._own.setdefault(step, []).append(own)
 
-    def bases(self, answer: Quantity) -> Iterator[Basis]:
-        """The key's own evaluations, then those from the student's answers: sound ones first."""
+    def bases(self, answer: Quantity, misread: bool = False) -> Iterator[Basis]:
+        """The key's own evaluations, then those from the student's answers: sound ones first.
+
+        With `misread`, also those that have a slip which has not been charged yet.
+        """
+        return (basis for basis in self._bases(answer) if misread or not basis.misread)
+
+    def _bases(self, answer: Quantity) -> Iterator[Basis]:
         yield from _workable(Basis(Evaluation(), ()), answer)
-        starts = [start for start in self._starts(answer, {}) if start]
-        starts.sort(key=lambda start: sum(not each.sound for each in start))
+        starts = self._starts(answer, {})
+        starts.sort(key=lambda start: sum(bool(each.owes) + (not each.sound) for each in start))
+        for start in filter(None, starts):
+            yield from self._from(start, None, answer)
+        for table in self.tables.behind(answer):
+            for start in starts:
+                yield from self._from(start, table, answer)
+
+    def _from(
+        self, start: frozenset[Own], table: OwnTable | None, answer: Quantity
+    ) -> Iterator[Basis]:
+        own = sorted(start, key=lambda each: answer_order(answer, each))
+        values = {each.expectation.as_input: each.value for each in own}
+        if len(values) < len(own):
+            return
+        owed = [slip for each in own for slip in each.owes]
+        if table:
+            live = Evaluation(values).steps(answer)
+            rows = {step: value for step, value in table.values(answer).items() if step in live}
+            if not rows:
+                return
+            values |= rows
+            owed.append(table.slip)
         fitted = self._made_up.isdisjoint(answer.tree)
-        for start in starts:
-            own = sorted(start, key=lambda each: answer_order(answer, each))
-            values = {each.expectation.as_input: each.value for each in own}
-            if len(values) == len(own):
-                basis = Basis(Evaluation(values, {}, self._memo), tuple(own), fitted)
-                yield from _workable(basis, answer)
+        begun = Basis(Evaluation(values, {}, self._memo), tuple(own), fitted, table)
+        for basis in _workable(begun, answer):
+            due = dict.fromkeys(owed)
+            if _is_its_own_figure(basis, answer):
+                due = {slip: None for slip in due if not slip.startswith(OWN_CODING)}
+            unpaid = tuple(slip for slip in due if slip not in self._charged)
+            paid_at = tuple(self._charged[slip] for slip in due if slip in self._charged)
+            yield replace(basis, unpaid=unpaid, paid_at=paid_at)
+
+    def unfollowed(self, expectation: Expectation) -> str | None:
+        """An earlier fit with a slip in it, from which this answer cannot be worked out."""
+        for earlier in _built_on(expectation.answer):
+            found = self.fits.get(earlier)
+            if found is None or found.accepted or not found.is_a_fit:
+                continue
+            own = self._own.get(earlier.as_input, [])
+            if earlier.as_input in self._made_up or (found.own and found.traced and not own):
+                continue
+            bases = (self._from(frozenset([each]), None, expectation.answer) for each in own)
+            if not (found.traced and any(next(each, None) for each in bases)):
+                return earlier.variable
+        return None
 
     def _starts(
         self, step: Quantity, known: dict[Quantity, list[frozenset[Own]]]
@@ -134,6 +221,35 @@ class History:
         return known[step]
 
 
+def _built_on(step: Quantity) -> list[Expectation]:
+    """The earlier answers that it uses directly."""
+    if step.earlier:
+        return [step.earlier]
+    return list(dict.fromkeys(each for below in step.inputs.values() for each in _built_on(below)))
+
+
+def _is_its_own_figure(basis: Basis, answer: Quantity) -> bool:
+    """The question asks for what the student's own output shows, or for what no coding changes."""
+    if not any(each.as_printed for each in basis.own):
+        return False
+    # A number from their coding must not be mixed with one from the key's.
+    converted = (each for each in basis.own if isinstance(each.value.point, Fit))
+    if not all(each.as_printed for each in converted) or any(
+        step.earlier and step.model for step in basis.evaluation.steps(answer)
+    ):
+        return False
+    if _shows_the_fit(answer):
+        return True
+    theirs, right = (each.value(answer).point for each in (basis.evaluation, Evaluation()))
+    is_numbers = not answer.opaque and np.shape(theirs) == np.shape(right)
+    return is_numbers and bool(np.allclose(theirs, right, rtol=1e-5, atol=0))
+
+
+def _shows_the_fit(step: Quantity) -> bool:
+    parts = [step.inputs[name] for name in step.inherits]
+    return step.of_the_fit or (bool(parts) and all(map(_shows_the_fit, parts)))
+
+
 def answer_order(answer: Quantity, own: Own) -> int:
     return list(answer.tree).index(own.expectation.as_input)
 
@@ -145,14 +261,15 @@ def _workable(start: Basis, answer: Quantity) -> Iterator[Basis]:
         except Exception:
             # Another route need not apply, and a student's numbers need not make sense.
             continue
-        yield Basis(evaluation, start.own, start.fitted)
+        yield replace(start, evaluation=evaluation)
 
 
 def _same(own: Any, right: Any) -> bool:
     if isinstance(own, Fit):
-        plain = ("family", "link", "terms", "categories", "n", "parameter_count")
+        plain = ("family", "link", "categories", "n", "parameter_count")
         return (
             all(getattr(own, name) == getattr(right, name) for name in plain)
+            and (own.design.columns, own.design.rows) == (right.design.columns, right.design.rows)
             and _same(own.parameters, right.parameters)
             and (
                 own.covariance is None or _same(np.diag(own.covariance), np.diag(right.covariance))
@@ -183,6 +300,8 @@ def _trivial(numbers: Any) -> bool:
 
 def is_trivial(result: Any, basis: Basis, answer: Quantity) -> bool:
     """Whether the student's own slips made this step one that needs no work."""
+    if basis.table and _trivial(result) and not _trivial(Evaluation().value(answer).point):
+        return True
     # What comes of a real fit, or is merely read off one, is no easier for being 0 or 1.
     read_off = not answer.exact and all(each.opaque for each in answer.inputs.values())
     if not basis.slips or basis.fitted or read_off:

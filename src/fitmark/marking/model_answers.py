@@ -1,73 +1,133 @@
 """Turns the judgement of a fitted model into a mark, and keeps the fit for follow-through."""
 
 import math
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from fitmark.answers import Fitted
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.model_steps import solution_of
 from fitmark.calculation.quantity import Value
-from fitmark.marking import fits, sentences
-from fitmark.marking.fits.repeats import Handed, excuse
-from fitmark.marking.follow_through import History, Own
+from fitmark.marking import sentences
+from fitmark.marking.fits import Judgement, judge
+from fitmark.marking.fits.own_tables import CHANGED, OwnTable, is_enough
+from fitmark.marking.fits.repeats import ROWS, excuse, is_copy
+from fitmark.marking.follow_through import OWN_CODING, ROBUST_ERRORS, History, Own
 from fitmark.results import Part
 
-_BY_GROUP = ("n", "df_residual", "deviance", "null_deviance", "pearson_chi2")
 _WRONG_SCALE = ("two-column-scale", "frequency-weights-scale", "wrong-dispersion")
 
 
 def mark_model(value: Any, expectation: Expectation, history: History) -> Part:
-    reference = Evaluation().value(solution_of(expectation.answer)).point
-    found = fits.judge(reference, value)
-    if found.own and found.accepted and reference.spec.grouped:
-        # Frequency weights give a sound fit, but count each trial as a row.
-        by_group = {name: getattr(reference.fit, name) for name in _BY_GROUP}
-        found = replace(found, own=replace(found.own, **by_group))
-    fit = Handed(expectation.variable, reference, value, found)
-    paid, rest = excuse(fit, history.fits, history.paid_for)
-    _record(fit, rest, expectation, history)
+    variable = expectation.variable
+    found = judge(Evaluation().value(solution_of(expectation.answer)).point, value)
+    on_tables = list(_on_own_tables(found, history))
+    if on_tables and not found.traced:
+        found = _explained_by(found, on_tables[0][1])
+    elif on_tables and (theirs := on_tables[0][1].own):
+        found = replace(found, readings=(*found.readings, theirs))
+    earlier = {each.variable: judgement for each, judgement in history.fits.items()}
+    paid, rest = excuse(found, earlier, history.paid_for)
+    for table, again in on_tables:
+        if not rest.accepted and (payer := history.paid_for(table.slip)):
+            paid, rest = excuse(again, earlier, history.paid_for)
+            paid.append(payer)
+            break
+    _record(found, not is_copy(found, earlier), expectation, history)
+    for table, _ in on_tables:
+        history.charge(table.slip, paid[-1] if paid and rest.accepted else variable)
 
-    part = Part(expectation.variable, "mistake", 0.0, found.given, rest.message)
+    part = Part(variable, "mistake", 0.0, found.given, rest.message)
     if found.accepted:
-        message = found.message or sentences.CORRECT
-        return replace(part, outcome="correct", credit=1.0, message=message)
-    if found.mistake is None:
-        name, title = sentences.UNREADABLE
-        return replace(part, outcome="unanswered", mistake=name, mistake_title=title)
-    if rest.accepted:
+        return replace(part, outcome="correct", credit=1.0, message=sentences.CORRECT)
+    if rest.unsettled:
+        return replace(part, outcome="manual", credit=None)
+    if rest.mistake is None:
         return replace(part, outcome="follow_through", credit=1.0, message=sentences.repeated(paid))
-    if rest.mistake in _WRONG_SCALE and (source := _source_of_scale(fit, rest, history)):
+    if rest.mistake in _WRONG_SCALE and (source := _source_of_scale(rest, history)):
         message = sentences.follow_through([*paid, source])
         return replace(part, outcome="follow_through", credit=1.0, message=message)
     for mistake in rest.mistakes:
-        history.charge(mistake, expectation.variable)
-    return replace(part, mistake=rest.mistake, mistake_title=rest.title)
+        history.charge(mistake, variable)
+    if rest.mistake == "unreadable":
+        part = replace(part, outcome="unanswered")
+    return replace(part, mistake=rest.mistake, mistake_title=TITLES[rest.mistake])
 
 
-def _record(fit: Handed, rest: fits.Judgement, expectation: Expectation, history: History) -> None:
-    found, fitted = fit.found, not fit.is_copy_of(history.fits)
-    history.fits.append(fit)
-    if found.own:
-        history.record(Own(expectation, Value(found.own), found.accepted, fitted=fitted))
-    if written := found.as_written:
-        misread = found.accepted
-        history.record(Own(expectation, Value(written), found.accepted, misread, fitted))
-    # An earlier fit can show which rows they kept, where this one alone does not.
-    on_own_rows = found.on_own_rows or (rest.own if rest is not found and rest.accepted else None)
-    for reading in filter(None, (on_own_rows, *found.readings)):
-        history.record(Own(expectation, Value(reading), False, fitted=fitted))
+def _on_own_tables(found: Judgement, history: History) -> Iterator[tuple[OwnTable, Judgement]]:
+    """The student's own tables on which their fit has fewer faults, and its judgement there."""
+    reference, fitted = found.reference, found.answer
+    if not (found.findings and isinstance(fitted, Fitted) and fitted.sample):
+        return
+    model = reference.model
+    for table in history.tables.versions(model.data, reference.whole_table):
+        with suppress(ValueError, TypeError):
+            if len(table.select(model.rows)) != fitted.n:
+                continue
+            again = judge(table.solve(model), fitted)
+            better = again.findings.keys() < found.findings.keys() or again.traced > found.traced
+            if better and again.reference.fit.converged and _is_substantial(found):
+                yield table, again
 
 
-def _source_of_scale(fit: Handed, rest: fits.Judgement, history: History) -> str | None:
+def _explained_by(found: Judgement, again: Judgement) -> Judgement:
+    """A fit that cannot be traced to the key's table, but can to one of the student's."""
+    of_rows = {name: "" for name in found.findings if name in ROWS}
+    return replace(
+        again, reference=found.reference, findings=again.findings | (of_rows or {CHANGED: ""})
+    )
+
+
+def _is_substantial(found: Judgement) -> bool:
+    """Its rows are enough, and leave something to explain."""
+    right, own = found.reference.fit, found.own
+    count = found.answer.n if isinstance(found.answer, Fitted) else None
+    if count is None or not found.findings.keys() & set(ROWS):
+        return True
+    if not is_enough(count, len(right.table), len(right.parameters)):
+        return False
+    deviance, null = (own.deviance, own.null_deviance) if own else (None, None)
+    return deviance is None or null is None or bool(deviance > 1e-3 * np.maximum(null, 1))
+
+
+def _record(found: Judgement, is_new: bool, expectation: Expectation, history: History) -> None:
+    variable, reference = expectation.variable, found.reference
+    history.fits[expectation] = found
+    if found.own is None:
+        return
+    substantial = _is_substantial(found)
+    own = Own(expectation, Value(found.own), found.accepted, fitted=is_new and substantial)
+    history.record(own)
+    for reading in found.readings if substantial else ():
+        history.record(replace(own, value=Value(reading)))
+    written = replace(own, owes=(f"{OWN_CODING} {variable}",) * found.accepted)
+    if found.as_written:
+        # Against another baseline, an equation is about something else.
+        same_equations = found.as_written.baseline == found.own.baseline
+        written = replace(written, as_printed=found.accepted and same_equations)
+        history.record(replace(written, value=Value(found.as_written)))
+    for usual, fit in zip((own, written), found.robust, strict=False):
+        history.record(replace(usual, value=Value(fit), owes=(*usual.owes, ROBUST_ERRORS)))
+    if substantial and found.setup and found.traced and found.findings.keys() & set(ROWS):
+        slip = f"rows of {variable}"
+        history.charge(slip, variable)
+        history.tables.add_fitted(reference, found.setup.design.on(None).table, slip)
+
+
+def _source_of_scale(found: Judgement, history: History) -> str | None:
     """The earlier answer that paid for this fit's dispersion, which is its only fault."""
-    assert isinstance(fit.answer, Fitted)
-    right = [each.scale for each in (fit.reference.fit, *fit.reference.alternatives)]
+    assert isinstance(found.answer, Fitted)
+    right = [each.scale for each in (found.reference.fit, *found.reference.alternatives)]
     for own in history.answers():
         given, wanted = own.value.point, Evaluation().value(own.expectation.answer).point
         if isinstance(given, float) and isinstance(wanted, float):
             is_dispersion = any(math.isclose(wanted, scale, rel_tol=1e-6) for scale in right)
-            if is_dispersion and math.isclose(given, fit.answer.scale, rel_tol=5e-3):
+            if is_dispersion and math.isclose(given, found.answer.scale, rel_tol=5e-3):
                 return own.expectation.variable
-    return history.charged_at(rest.mistake)
+    return history.charged_at(found.mistake)

@@ -1,119 +1,182 @@
-"""Works out which column of the data each of a student's predictors is.
+"""Works out what each of a student's columns is, as a function of the data.
 
-Shapes decide, because names can be missing or misleading. Names break ties, and are all there is
-to go on when the rows differ. A student's names are only ever compared, never evaluated.
+Values decide, because names can be missing or misleading. A student's names break ties, and are
+only ever compared, never evaluated.
 """
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
-from fitmark.answers.moments import KURTOSIS, MEAN, SD, SKEW
-from fitmark.marking.fits.view import CandidateColumn, View, close
-from fitmark.models.design import Column, Factor
-from fitmark.models.names import plain, squashed
+from fitmark.errors import ModelError
+from fitmark.marking.fits.spans import Spans, allowance, close, orthonormal
+from fitmark.models.design import Column, Design, Factor
+from fitmark.models.names import INTERCEPT, plain, squashed
+from fitmark.models.rows import Rows, code_for, variables_in
+
+MOST_LEVELS = 30
+_MOST_PRODUCTS = 200
+_TRANSFORMS = (
+    "np.log({})", "np.log1p({})", "np.sqrt({})", "I({} ** 2)", "I({} ** 3)", "I({} ** 4.0)",
+    "I(1 / {})",
+)  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False)
-class ColumnMatch:
-    column: Column
-    """Scaled and shifted to be the student's column."""
-    cross: np.ndarray
-    """Its covariance with each of the key's outcome columns."""
-    sure: bool
+@dataclass(frozen=True)
+class Traced:
+    columns: tuple[Column | None, ...]
+    """For each of the student's: None if unknown, and for a mixture its leading term."""
+    parts: tuple[Column, ...] = ()
+    """What the mixtures are made of."""
 
 
-def is_named(name: str, column: Column) -> bool:
-    return squashed(name) == squashed(column.name)
+def trace(x: np.ndarray, names: Sequence[str], design: Design, rows: Rows) -> Traced:
+    """`x` is the student's columns on `rows`, and `design` is the key's."""
+    near = _Pool(own_columns(design), rows)
+    found = [near.match(column, name) for column, name in zip(x.T, names, strict=True)]
+    if all(found):
+        return Traced(tuple(found))
+    far = _Pool(_other_columns(design), rows)
+    parts = [column for column in near.columns if column in design.columns]
+    for i, (values, name) in enumerate(zip(x.T, names, strict=True)):
+        found[i] = found[i] or far.match(values, name) or _recoding(values, design, rows)
+    parts += [column.unscaled for column in found if column and column.factors]
+    for i, values in enumerate(x.T):
+        if not found[i] and (mixed := far.mixture(values, parts)):
+            found[i] = mixed
+            parts.append(mixed.unscaled)
+    return Traced(tuple(found), tuple(dict.fromkeys(parts)))
 
 
-def named(name: str, view: View) -> Column | None:
-    for pool in ("near", "far"):
-        for spelling in (plain, squashed):
-            for candidate in getattr(view, pool):
-                if spelling(name) == spelling(candidate.column.name):
-                    return candidate.column
+def by_name(names: Sequence[str], design: Design) -> Traced:
+    """All that there is to go on when the rows are not known."""
+
+    def named(name: str) -> Column | None:
+        if plain(name) == INTERCEPT:
+            return Column()
+        pool = [*own_columns(design), *_other_columns(design)]
+        alike = (c for same in (plain, squashed) for c in pool if same(c.name) == same(name))
+        return next(alike, None)
+
+    return Traced(tuple(map(named, names)))
+
+
+def usable(columns: Iterable[Column], rows: Rows) -> dict[Column, np.ndarray]:
+    """Those that can be worked out on these rows, with their values."""
+    values = {}
+    for column in columns:
+        with suppress(ModelError, TypeError):
+            values[column] = column.values(rows)
+    return values
+
+
+class _Pool:
+    def __init__(self, columns: Iterable[Column], rows: Rows) -> None:
+        values = {c: x for c, x in usable(columns, rows).items() if np.ptp(x)}
+        self.columns, self._rows = list(values), rows
+        x = np.array(list(values.values())).reshape(len(values), rows.count)
+        self._means = x.mean(axis=1)
+        self._centred = x - self._means[:, None]
+        self._squares = np.einsum("ij,ij->i", self._centred, self._centred)
+
+    def match(self, values: np.ndarray, name: str) -> Column | None:
+        """A column that is this one in other units."""
+        mean = float(values.mean())
+        if np.ptp(values) <= 1e-12 * abs(mean):
+            return Column() if close(mean, 1) else Column(scale=mean)
+        centred, allowed, found = values - mean, allowance(values), []
+        scales = self._centred @ centred / self._squares
+        for i in np.flatnonzero(scales**2 * self._squares > 0.999 * (centred @ centred)):
+            if np.linalg.norm(centred - scales[i] * self._centred[i]) <= allowed:
+                scale = float(np.sign(scales[i]) if close(abs(scales[i]), 1) else scales[i])
+                shift = float(mean - scale * self._means[i])
+                shift *= abs(shift) > 1e-6 * (values.std() + abs(mean))
+                found.append(replace(self.columns[i], scale=scale, shift=shift + 0.0))
+        return min(
+            found, key=lambda c: (c.scale < 0, squashed(c.name) != squashed(name)), default=None
+        )
+
+    def mixture(self, values: np.ndarray, parts: list[Column]) -> Column | None:
+        """The leading term, if this is a combination of `parts` and at most one of the pool."""
+        known = usable([Column(), *parts], self._rows)
+        basis = orthonormal(np.array(list(known.values())).T)
+        left, allowed = values - basis @ (basis.T @ values), allowance(values)
+        if np.linalg.norm(left) <= allowed:
+            spans = Spans(np.array([*known.values(), values]).T)
+            weights = spans.weights([len(known)], range(len(known)))[:, 0]
+            terms = [replace(c, scale=w) for c, w in zip(known, weights, strict=True) if w]
+            return max(reversed(terms), key=lambda column: len(column.factors), default=None)
+        for column, centred in zip(self.columns, self._centred, strict=True):
+            new = centred - basis @ (basis.T @ centred)
+            scale = new @ left / (new @ new)
+            if np.linalg.norm(left - scale * new) <= allowed:
+                return replace(column, scale=float(scale))
+        return None
+
+
+def _recoding(values: np.ndarray, design: Design, rows: Rows) -> Column | None:
+    """A threshold on one variable, or numbers given to its levels."""
+    distinct = np.unique(values)
+    if len(distinct) > MOST_LEVELS:
+        return None
+    used = [factor.code for column in design.columns for factor in column.factors]
+    for code in dict.fromkeys([*used, *(code_for(str(name)) for name in rows.table)]):
+        with suppress(ModelError, TypeError):
+            if len(distinct) == 2 and not rows.is_categorical(code):
+                numbers = rows.numbers(code)
+                for low, high in (distinct, distinct[::-1]):
+                    least = float(numbers[values == high].min())
+                    if numbers[values == low].max() < least:
+                        step = Factor(f"I({code} >= {least!r})")
+                        return Column((step,), float(high - low), float(low))
+            codes, levels = rows.levels(code)
+            given = np.zeros(len(levels))
+            given[codes] = values
+            if len(levels) <= min(MOST_LEVELS, rows.count / 3) and (given[codes] == values).all():
+                coding = tuple(sorted(zip(levels, given.tolist(), strict=True)))
+                return Column((Factor(code, coding, open_ended=True),))
     return None
 
 
-def matches(
-    view: View, name: str, shape: np.ndarray, levels: np.ndarray, look_far: bool
-) -> list[ColumnMatch]:
-    """Every column of this shape, up to a change of units, the likeliest first."""
-    if shape[SD] == 0:
-        return [ColumnMatch(_constant(shape), np.zeros(len(view.outcomes)), False)]
-    found = _alike(view.near, name, shape)
-    if not any(match.sure for match in found):
-        found += _as_numbers(view, levels)
-        if look_far:
-            found += _alike(view.far, name, shape)
-    return sorted(found, key=lambda match: not is_named(name, match.column))
+def _dummies(code: str, rows: Rows) -> list[Factor]:
+    levels = rows.levels(code)[1]
+    return [Factor.dummy(code, level, levels) for level in levels]
 
 
-def _constant(shape: np.ndarray) -> Column:
-    return Column() if close(shape[MEAN], 1) else Column(scale=shape[MEAN])
+@lru_cache(maxsize=64)
+def own_columns(design: Design) -> list[Column]:
+    """The model's slopes, then those that other reference levels give."""
+    columns = [column for column in design.columns if column.factors]
+    for column in list(columns):
+        choices = [_dummies(f.code, design.on(None)) if f.coding else [f] for f in column.factors]
+        columns += map(Column, itertools.product(*choices))
+    return list(dict.fromkeys(columns))
 
 
-def _alike(pool: Sequence[CandidateColumn], name: str, shape: np.ndarray) -> list[ColumnMatch]:
-    found = []
-    for candidate in pool:
-        if not close(shape[KURTOSIS], candidate.shape[KURTOSIS]):
-            continue
-        for sign in (1, -1):
-            if close(shape[SKEW], sign * candidate.shape[SKEW], 10):
-                scale = sign * shape[SD] / candidate.shape[SD]
-                scale = float(sign) if abs(abs(scale) - 1) < 1e-6 else scale
-                shift = shape[MEAN] - scale * candidate.shape[MEAN]
-                shift = 0 if abs(shift) < 1e-6 * (shape[SD] + abs(shape[MEAN])) else shift
-                column = replace(candidate.column, scale=scale, shift=shift)
-                found.append(ColumnMatch(column, scale * candidate.cross, False))
-    found.sort(key=lambda match: (match.column.scale < 0, match.column != match.column.unscaled))
-    upright = [match for match in found if match.column.scale > 0]
-    # Dummies with equal counts look alike, and so do a balanced dummy and its opposite.
-    unique = len(upright) == 1 and not is_dummy(shape)
-    return [
-        replace(match, sure=match in upright and (unique or is_named(name, match.column)))
-        for match in found
-    ]
-
-
-def is_dummy(shape: np.ndarray) -> bool:
-    """Only a column of two values has this kurtosis."""
-    return close(shape[KURTOSIS], shape[SKEW] ** 2 + 1)
-
-
-def _as_numbers(view: View, levels: np.ndarray) -> list[ColumnMatch]:
-    """A factor whose levels were given numbers is known by the levels' shares."""
-    found = []
-    for code, names in view.factors.items():
-        if len(names) != levels.shape[1]:
-            continue
-        shares = np.bincount(view.setup.rows.levels(code)[0], view.shares)
-        ours, theirs = (np.argsort(each.round(9), kind="stable") for each in (shares, levels[1]))
-        if close(shares[ours], levels[1, theirs]):
-            coding = sorted(zip([names[i] for i in ours], levels[0, theirs], strict=True))
-            column = Column((Factor(code, tuple(coding)),))
-            found.append(ColumnMatch(column, view.candidate(column).cross, False))
-    return found
-
-
-def resembling(view: View, name: str, shape: np.ndarray) -> Column | None:
-    """The column that this one would be on other rows: by name, or else by size and spread."""
-    if shape[SD] == 0:
-        return _constant(shape)
-
-    def distance(candidate: CandidateColumn, scale: float = 1) -> float:
-        mean, sd = candidate.shape[[MEAN, SD]] * scale
-        return abs(shape[MEAN] - mean) / sd + abs(np.log(shape[SD] / sd))
-
-    if column := named(name, view):
-        return column if distance(view.candidate(column)) < 1.5 else None
-    for candidate in view.near:
-        # Such as "I(fico / 100)" or "fico_100".
-        scale = 10 ** np.round(np.log10(shape[SD] / candidate.shape[SD]))
-        if squashed(candidate.column.name) in squashed(name) and distance(candidate, scale) < 0.4:
-            return replace(candidate.column, scale=scale)
-    near = sorted(view.near, key=distance)
-    clear = len(near) == 1 or (near and distance(near[1]) > 3 * distance(near[0]))
-    return near[0].column if clear and distance(near[0]) < 0.4 else None
+@lru_cache(maxsize=64)
+def _other_columns(design: Design) -> list[Column]:
+    """The rest of the table, the usual transformations, and interactions."""
+    rows = design.on(None)
+    offset = design.offset.factors if design.offset else ()
+    used = {*design.variables, *(name for f in offset for name in variables_in(f.code))}
+    plain_factors, built = [], []
+    for name in map(str, rows.table):
+        code = code_for(name)
+        if not rows.is_categorical(code):
+            plain_factors.append(Factor(code))
+            built += [Factor(form.format(code)) for form in _TRANSFORMS[: 7 if name in used else 1]]
+        with suppress(ModelError, TypeError):
+            count = len(rows.levels(code)[1])
+            if rows.is_categorical(code) and count <= MOST_LEVELS:
+                plain_factors += _dummies(code, rows)
+            elif name in used and 2 < count <= MOST_LEVELS:
+                built += _dummies(code, rows)
+    ours = dict.fromkeys(f for column in own_columns(design) for f in column.factors)
+    pairs = [*itertools.combinations(ours, 2), *itertools.product(ours, plain_factors)]
+    pairs = [(a, b) for a, b in pairs if set(variables_in(a.code)) != set(variables_in(b.code))]
+    singles = [(factor,) for factor in (*plain_factors, *built)]
+    return [Column(factors) for factors in (*singles, *pairs[:_MOST_PRODUCTS])]

@@ -5,16 +5,14 @@ of the student's.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from fitmark.models import Reference
 
-class Finding(NamedTuple):
-    mistake: str
-    detail: str = ""
-    """Fills {detail} in the sentence."""
-
+Findings = dict[str, str]
+"""Each mistake's name, with the words that fill {detail} in its sentence."""
 
 SENTENCES = {
+    "unreadable": "{detail} {call}",
     "never-fitted": (
         "This sets up a model but does not fit it. Call `.fit()`, with the brackets, and keep "
         "what it returns."
@@ -24,8 +22,7 @@ SENTENCES = {
         "call `.summary()` on a line of its own."
     ),
     "needs-statsmodels": (
-        "This question needs more than scikit-learn gives, such as standard errors or a "
-        "baseline. {call}"
+        "This question needs more than scikit-learn gives, such as standard errors. {call}"
     ),
     "ols-for-logit": (
         "This is a straight line fitted by least squares, so its predictions can leave 0 to 1. "
@@ -40,6 +37,10 @@ SENTENCES = {
         "for {model}. {call}"
     ),
     "probit-for-logit": ("This is a probit, so its coefficients are not log-odds. {detail}{call}"),
+    "logit-for-probit": (
+        "This is a logit, and the question asks for a probit, whose coefficients are on another "
+        "scale. {call}"
+    ),
     "wrong-link": (
         "The family is right, but not the link, so the coefficients are on another scale. {call}"
     ),
@@ -61,6 +62,26 @@ SENTENCES = {
         "A binary logit sees only two groups at a time. Fit all the categories together, so that "
         "their probabilities add up to 1. {call}"
     ),
+    "no-zero-part": (
+        "This has one equation for all the counts. The question asks for {model}, which gives "
+        "the zeros an equation of their own. {call}"
+    ),
+    "hurdle-for-inflation": (
+        "In a hurdle model every zero comes from the equation for zeros. In a zero-inflated "
+        "model the count can be 0 too. {call}"
+    ),
+    "inflation-for-hurdle": (
+        "In a zero-inflated model the count can be 0 too. In a hurdle model every zero comes "
+        "from the equation for zeros. {call}"
+    ),
+    "not-truncated": (
+        "This model gives some probability to a count of 0, which cannot occur in these rows. "
+        "{call}"
+    ),
+    "groups-ignored": (
+        "An ordinary logit compares rows across the groups. A conditional logit compares them "
+        "only within each. {call}"
+    ),
     "wrong-family": ("This is another kind of model. The question asks for {model}. {call}"),
     "unweighted-proportions": (
         "Each proportion counts as a single trial here, so large groups weigh no more than small "
@@ -71,6 +92,7 @@ SENTENCES = {
         "The second column of the outcome must hold the failures, and yours holds the totals. "
         "Subtract the successes from it."
     ),
+    "no-weights": "Every row counts the same in your fit, and the question weights them. {call}",
     "wrong-weights": (
         "Your fit weights the rows in a way that the question does not ask for, which changes "
         "the estimates or their standard errors. Check the weights."
@@ -91,6 +113,10 @@ SENTENCES = {
     "other-rows": (
         "Your model is fitted to other rows than those the question names. Check which table "
         "you passed, and that no earlier cell changed it."
+    ),
+    "changed-data": (
+        "This comes from a table whose rows or values are no longer those that you were given. "
+        "Look for an earlier cell that filters it, fills its gaps or overwrites a column."
     ),
     "outcome-reversed": (
         "Your model is of the event not happening, so it points the opposite way. Code the event "
@@ -166,6 +192,10 @@ SENTENCES = {
         "Your predictors are not those that the question asks for. Check {detail}, and any "
         "transformation or recoding."
     ),
+    "zero-part-terms": (
+        "The equation for zeros does not have the terms that the question asks for. It has only "
+        "what you give it, so with `exog_infl=` add a constant as well."
+    ),
     "alpha-left-at-1": (
         "The negative binomial GLM family does not estimate alpha: it stays at 1 unless you set "
         "it. Use `smf.negativebinomial`, which estimates it."
@@ -184,13 +214,18 @@ SENTENCES = {
     ),
     "not-converged": (
         "The model is right, but the optimiser stopped before it reached the maximum, and it does "
-        'not always warn you. Try `method="newton"`, or allow more iterations.'
+        "not always warn you. {converge}"
     ),
     "other-estimates": (
-        "These are not the maximum-likelihood estimates of this model. scikit-learn keeps no "
-        "record of its data, so check the rows, the outcome and the predictors. It can also stop "
-        "early without a warning: scale the predictors, or use statsmodels."
+        "The model and its data are right, but scikit-learn stopped short of the maximum without "
+        "a warning. {converge}"
     ),
+    "usual-errors": "Your estimates are right, but they have the usual standard errors. {call}",
+    "not-clustered": (
+        "Your standard errors are robust, but they still treat the rows as independent. {call}"
+    ),
+    "wrong-groups": "Your groups are not those that the question names. Check `groups`.",
+    "wrong-cov-type": "Your standard errors are of another kind than the question asks for. {call}",
     "no-dispersion": (
         "Your coefficients are right, but the standard errors still assume a dispersion of 1. "
         "Estimate it and pass it to `.fit()` as `scale=`."
@@ -214,20 +249,43 @@ SENTENCES = {
     ),
 }
 
-NOT_A_MODEL = "This is not a fitted model that can be read. Keep what `.fit()` returns. {call}"
+NOT_A_MODEL = "This is not a fitted model that can be read. Keep what `.fit()` returns."
 TOO_LARGE = (
     "This is too large to be the model that was asked for. If it is a fit, look for a column of "
-    "many different values that was treated as a factor. {call}"
+    "many different values that was treated as a factor."
+)
+SCIKIT_LEARN_SOLVER = 'solver="newton-cholesky", tol=1e-8, max_iter=100'
+NOT_RECORDED = (
+    "The rows behind this fit could not be recorded, because they are too many or the fit does "
+    "not keep them. A person will mark it."
+)
+NOT_UNDERSTOOD = "This fit could not be compared with the question's. A person will mark it."
+ROWS_UNKNOWN = (
+    "This may be fitted to the same rows as an earlier model, for which you have already been "
+    "charged. A person will mark it."
 )
 
 
-def sentence(finding: Finding, **words: object) -> str:
-    return SENTENCES[finding.mistake].format(detail=finding.detail, **words)
+def explain(findings: Findings, reference: Reference, by_scikit_learn: bool) -> str:
+    setup, model = reference.setup, reference.model
+    words = {
+        "model": setup.title,
+        "call": setup.call,
+        "outcome": setup.response.name,
+        "rows": model.rows,
+        "baseline": model.baseline,
+        "converge": f"Use `{SCIKIT_LEARN_SOLVER}`."
+        if by_scikit_learn
+        else f"Use `.fit({setup.family.optimiser})`.",
+    }
+    return " ".join(
+        SENTENCES[name].format(detail=findings[name], **words) for name in in_order(findings)
+    )
 
 
-def in_order(findings: Iterable[Finding]) -> list[Finding]:
+def in_order(mistakes: Iterable[str]) -> list[str]:
     """The most basic first, as they are listed above."""
-    return sorted(findings, key=lambda finding: list(SENTENCES).index(finding.mistake))
+    return sorted(mistakes, key=list(SENTENCES).index)
 
 
 def quoted(names: Iterable[str]) -> str:

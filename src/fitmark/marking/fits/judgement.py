@@ -1,48 +1,86 @@
 """What marking learns about a student's model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from fitmark.models import Fit
+from fitmark.answers import Fitted, NotFitted, Other, Value
+from fitmark.marking.fits import explanations
+from fitmark.marking.fits.explanations import Findings
+from fitmark.marking.fits.terms import Terms
+from fitmark.models import Fit, Reference, Setup
 
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    accepted: bool
-    given: str
-    """What they handed in, as short plain text. Untrusted."""
-    message: str = ""
-    """Markdown for the student, on every difference found. It holds no expected value."""
-    mistake: str | None = None
-    """The first difference's stable name. None when accepted, or when it is no model at all."""
-    title: str | None = None
+    reference: Reference
+    answer: Value
+    findings: Findings = field(default_factory=dict)
+    """Every difference from the key's model."""
+    unsettled: str = ""
+    """Why a person must judge it."""
+    setup: Setup | None = None
+    """The model that they fitted, in the key's terms and on their own rows."""
+    terms: Terms | None = None
     own: Fit | None = None
     """Their estimates, right or wrong, in the key's units, reference levels and baseline.
 
     None when they cannot be made out; never None when accepted.
     """
     as_written: Fit | None = None
-    """Their estimates as their own output shows them, when that differs from `own`.
-
-    It has their units, reference levels and baseline. For categories in the wrong order it has
-    the key's labels on their positions.
-    """
-    on_own_rows: Fit | None = None
-    """`own`, on the rows that they kept, when they dropped some and those can be made out."""
+    """With their own units, reference levels and baseline, where those differ."""
     readings: tuple[Fit, ...] = ()
-    """Other ways to read a faulty fit: unaware of its baseline, or a number as a factor."""
-    mistakes: tuple[str, ...] = ()
-    """The name of every difference found."""
-
-
-@dataclass(frozen=True)
-class Proof:
-    """How one mistaken fit was judged."""
-
-    mistake: str
-    title: str
-    rejected: bool
-    named: str | None
+    """`own` on their own rows, and the ways to take a faulty fit for the right one."""
+    robust: tuple[Fit, ...] = ()
+    """`own` and `as_written`, with robust errors that the question did not ask for."""
+    traced: bool = False
+    """Whatever a student works out from this fit can be worked out from these too."""
 
     @property
-    def holds(self) -> bool:
-        return self.rejected and self.named == self.mistake
+    def accepted(self) -> bool:
+        return not (self.findings or self.unsettled)
+
+    @property
+    def is_a_fit(self) -> bool:
+        return isinstance(self.answer, Fitted) or bool(fits_in(self.answer))
+
+    @property
+    def mistakes(self) -> list[str]:
+        """The most basic first."""
+        return explanations.in_order(self.findings)
+
+    @property
+    def mistake(self) -> str | None:
+        return next(iter(self.mistakes), None)
+
+    @property
+    def message(self) -> str:
+        """Markdown for the student. It holds no expected value."""
+        by_scikit_learn = isinstance(self.answer, Fitted) and self.answer.scikit_learn
+        return self.unsettled or explanations.explain(
+            self.findings, self.reference, by_scikit_learn
+        )
+
+    @property
+    def given(self) -> str:
+        """What they handed in, as short plain text. Untrusted."""
+        text = _describe(self.answer)
+        return text if len(text) <= 200 else text[:199] + "…"
+
+
+def _describe(answer: Value) -> str:
+    if isinstance(answer, Fitted):
+        link = f" ({answer.link} link)" if answer.link else ""
+        rows = f" on {answer.n:,} rows" if answer.n else ""
+        return f"{answer.type}{link}{rows}: {', '.join(answer.names)}"
+    if isinstance(answer, NotFitted):
+        forms = {"model": "{}, not fitted", "method": "the method {}", "summary": "a summary"}
+        return forms[answer.what].format(answer.type)
+    if parts := fits_in(answer):
+        return " and ".join(map(_describe, parts))
+    return f"a value of type {answer.type if isinstance(answer, Other) else type(answer).__name__}"
+
+
+def fits_in(answer: Value) -> list[Fitted]:
+    """The items of a list or dictionary of fits."""
+    items = list(answer.values()) if isinstance(answer, dict) else answer
+    is_fits = isinstance(items, (list, tuple)) and all(isinstance(each, Fitted) for each in items)
+    return list(items) if is_fits else []  # type: ignore[arg-type]

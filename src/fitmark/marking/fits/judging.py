@@ -1,145 +1,145 @@
 """The verdict on a variable that should hold a fitted model."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from fitmark.answers import Estimator, Fitted, NotFitted, Other, Value
-from fitmark.calculation.mistakes import TITLES
+from fitmark.answers import Fitted, NotFitted, Other, Value
 from fitmark.errors import ModelError
-from fitmark.marking.fits.estimators import compare_estimator
-from fitmark.marking.fits.explanations import NOT_A_MODEL, TOO_LARGE, Finding, in_order, sentence
-from fitmark.marking.fits.fitted import compare_fitted
-from fitmark.marking.fits.judgement import Judgement
-from fitmark.marking.fits.kept_rows import kept_rows
-from fitmark.marking.fits.own import by_levels, restate
+from fitmark.marking.fits import explanations
+from fitmark.marking.fits import own as restating
+from fitmark.marking.fits.comparison import Comparison
+from fitmark.marking.fits.estimation import estimation_findings, has_errors_of
+from fitmark.marking.fits.explanations import Findings
+from fitmark.marking.fits.judgement import Judgement, fits_in
+from fitmark.marking.fits.kinds import in_usual_form, kind_findings, kind_of, suits
+from fitmark.marking.fits.terms import reference_findings
+from fitmark.marking.fits.two_parts import judge_pair
 from fitmark.models import Fit, Reference
-from fitmark.models.equations import call, model_name
+
+# Weights and offsets belong to the family, so with the wrong one they are not a second slip.
+_OF_THE_FAMILY = ("unweighted-proportions", "no-offset", "other-outcome")
+_COUNTED_BY_ROW = ("n", "df_residual", "deviance", "null_deviance", "pearson_chi2")
 
 
 def judge(reference: Reference, answer: Value) -> Judgement:
     """Judges what `fitmark.answers.restore` gave. No captured data can make it raise."""
-    setup, spec = reference.setup, reference.spec
-    findings, written = _compare(reference, answer)
-    if findings is None:
-        text = TOO_LARGE if isinstance(answer, Other) and answer.why == "too_large" else NOT_A_MODEL
-        return Judgement(False, _describe(answer), text.format(call=call(setup)))
-    own, as_written = _own(reference, written)
-    if not findings:
-        if own is None or not _agrees(own, reference.fit):
-            # The right model, in columns that cannot be traced, such as centred interactions.
-            own, as_written = _as_estimated(reference, answer), None
-        return Judgement(True, _describe(answer), own=own, as_written=as_written)
-
-    findings = in_order(findings)
-    words = {
-        "model": model_name(setup),
-        "call": call(setup),
-        "outcome": setup.response.name,
-        "rows": spec.rows,
-        "baseline": spec.baseline,
-    }
-    message = " ".join(sentence(finding, **words) for finding in findings)
-    mistake = findings[0].mistake
-    mistakes = tuple(finding.mistake for finding in findings)
-    readings = _by_position(as_written, answer, spec.baseline)
-    if own and "factor-as-number" in mistakes and (levels := by_levels(own, setup)):
-        readings += (levels,)
-    on_own_rows = None
-    if own and written and isinstance(answer, Fitted):
-        rows = kept_rows(setup, answer, written)
-        on_own_rows = replace(own, design=replace(own.design, rows=rows)) if rows else None
-    return Judgement(
-        False,
-        _describe(answer),
-        message,
-        mistake,
-        TITLES[mistake],
-        own,
-        as_written,
-        on_own_rows,
-        readings,
-        mistakes,
-    )
-
-
-def _by_position(written: Fit | None, answer: Value, baseline: str | None) -> tuple[Fit, ...]:
-    if not (written and baseline) or written.baseline in (None, baseline):
-        return ()
-    relabelled = replace(written, baseline=baseline)
-    if not isinstance(answer, Fitted):
-        return (relabelled,)
-    # `written` has its equations in the key's order, and their output has them in their own.
-    as_printed = replace(relabelled, coefficients=answer.coefficients, covariance=answer.covariance)
-    return as_printed, relabelled
-
-
-def _compare(reference: Reference, answer: Value) -> tuple[list[Finding] | None, Fit | None]:
-    if isinstance(answer, NotFitted):
-        if answer.what == "summary" or answer.type.startswith("summary"):
-            return [Finding("summary-for-fit")], None
-        if answer.what == "model" or answer.type.startswith("fit"):
-            return [Finding("never-fitted")], None
-    if isinstance(answer, (list, tuple, dict)) and reference.fit.categories:
-        items = list(answer.values() if isinstance(answer, dict) else answer)
-        if items and all(getattr(item, "family", None) == "binomial" for item in items):
-            return [Finding("separate-logits")], None
-    if isinstance(answer, Other) and answer.type in ("OneVsRestClassifier", "OneVsOneClassifier"):
-        return [Finding("separate-logits" if reference.fit.categories else "wrong-family")], None
     try:
         with np.errstate(all="ignore"):
             if isinstance(answer, Fitted):
-                return compare_fitted(reference, answer)
-            if isinstance(answer, Estimator):
-                return compare_estimator(reference, answer)
-    except np.linalg.LinAlgError:
-        # Only numbers that no real fit holds get this far.
-        pass
-    return None, None
+                return _judge(reference, answer)
+            pair = judge_pair(reference, answer, _judge)
+            return pair or Judgement(reference, answer, _not_a_fit(reference, answer))
+    except (ValueError, ArithmeticError, LookupError):
+        # Rows on which the key's terms cannot be worked out, or numbers that no real fit holds.
+        return Judgement(reference, answer, unsettled=explanations.NOT_UNDERSTOOD)
 
 
-def _own(reference: Reference, written: Fit | None) -> tuple[Fit | None, Fit | None]:
-    if written is None or not written.parameters.size or not np.isfinite(written.parameters).all():
-        return None, None
-    try:
-        with np.errstate(all="ignore"):
-            own, as_written = restate(written, reference.setup)
-    except (ModelError, np.linalg.LinAlgError):
-        return None, None
-    return (own, as_written) if np.isfinite(own.parameters).all() else (None, None)
-
-
-def _agrees(own: Fit, right: Fit) -> bool:
-    if own.design.columns != right.design.columns or right.covariance is None:
-        return False
-    allowed = 0.25 * np.sqrt(np.diag(right.covariance)) + 1e-9 * np.abs(right.parameters)
-    return bool((np.abs(own.parameters - right.parameters) <= allowed).all())
-
-
-def _as_estimated(reference: Reference, answer: Value) -> Fit:
-    """The right fit that is most like the student's."""
-    if not isinstance(answer, Fitted):
-        return replace(reference.fit, covariance=None)
-    if answer.alpha and not answer.alpha_estimated:
-        return reference.alternatives[0]
-    return min([reference.fit, *reference.alternatives], key=lambda f: abs(f.scale - answer.scale))
-
-
-def _describe(answer: Value) -> str:
-    if isinstance(answer, Fitted):
-        kind = answer.type
-        if kind in ("GLM", "OrderedModel"):
-            kind += f" ({answer.family.replace('_', ' ')}, {answer.link} link)"
-        return _shorten(f"{kind} on {answer.moments.rows:,} rows: {', '.join(answer.names)}")
-    if isinstance(answer, Estimator):
-        names = ", ".join(answer.names) or f"{answer.coefficients.shape[1]} unnamed columns"
-        return _shorten(f"{answer.type}: {names}")
+def _not_a_fit(reference: Reference, answer: Value) -> Findings:
+    setup = reference.setup
     if isinstance(answer, NotFitted):
-        forms = {"model": "{}, not fitted", "method": "the method {}", "summary": "a summary"}
-        return _shorten(forms[answer.what].format(answer.type))
-    kind = answer.type if isinstance(answer, Other) else type(answer).__name__
-    return _shorten(f"a value of type {kind}")
+        if answer.what == "summary" or answer.type.startswith("summary"):
+            return {"summary-for-fit": ""}
+        if answer.what == "model" or answer.type.startswith("fit"):
+            return {"never-fitted": ""}
+    parts = fits_in(answer)
+    if parts and setup.categories and all(kind_of(part, setup).family.binary for part in parts):
+        return {"separate-logits": ""}
+    if isinstance(answer, Other) and answer.type in ("OneVsRestClassifier", "OneVsOneClassifier"):
+        return {"separate-logits" if setup.categories else "wrong-family": ""}
+    too_large = isinstance(answer, Other) and answer.why == "too_large"
+    return {"unreadable": explanations.TOO_LARGE if too_large else explanations.NOT_A_MODEL}
 
 
-def _shorten(text: str) -> str:
-    return text if len(text) <= 200 else text[:199] + "…"
+def _judge(reference: Reference, fitted: Fitted) -> Judgement:
+    kind = kind_of(fitted, reference.setup)
+    fitted = in_usual_form(fitted, kind, reference.setup)
+    of_kind = kind_findings(reference, fitted, kind)
+    if not suits(fitted, kind.family):
+        return Judgement(reference, fitted, of_kind or {"wrong-family": ""})
+    comparison = Comparison(reference, fitted, kind)
+    findings = comparison.findings | of_kind
+    if kind.family is not reference.setup.family:
+        findings = {name: findings[name] for name in findings if name not in _OF_THE_FAMILY}
+    found = _with_estimates(Judgement(reference, fitted, findings), comparison)
+    if not findings:
+        findings = _conventions(reference, fitted, comparison)
+        if found.own:
+            findings |= estimation_findings(reference, fitted, found.own)
+        else:
+            findings["not-converged"] = ""
+    if fitted.sample is None and findings and not of_kind:
+        # Without its rows, a fit can be seen to be right, but not to be wrong.
+        return replace(found, findings={}, unsettled=explanations.NOT_RECORDED)
+    return replace(found, findings=findings) if findings else _accepted(found)
+
+
+def _conventions(reference: Reference, fitted: Fitted, comparison: Comparison) -> Findings:
+    """What the prompt fixes, beyond the model itself."""
+    model, setup, findings = reference.model, reference.setup, {}
+    needs_errors = model.dispersions or setup.cov_type != "nonrobust" or not model.scikit_learn
+    if fitted.scikit_learn and needs_errors:
+        return {"needs-statsmodels": ""}
+    if model.fix_reference and comparison.terms:
+        findings = reference_findings(comparison.terms, setup.design.columns)
+    # scikit-learn has no baseline.
+    if model.fix_baseline and not fitted.scikit_learn and comparison.order[:1] != setup.coded[:1]:
+        findings["wrong-baseline"] = ""
+    return findings
+
+
+def _with_estimates(found: Judgement, comparison: Comparison) -> Judgement:
+    fitted, ours, setup = comparison.fitted, found.reference.setup, comparison.setup()
+    if setup is None:
+        return found
+
+    def restated(covariance: np.ndarray | None) -> tuple[Fit, Fit]:
+        written = restating.as_written(comparison, setup, covariance)
+        return restating.in_key_terms(written, comparison, setup), written
+
+    is_asked = ours.cov_type != "nonrobust" and fitted.robust is not None
+    own, written = restated(fitted.robust if is_asked else fitted.covariance)
+    if not (own.parameters.size and np.isfinite(own.parameters).all()):
+        return found
+    # Names must tell their columns apart, and scikit-learn shows no equation against a baseline.
+    shown = restating.reads_differently(written, own) and len(set(written.terms)) == len(
+        written.terms
+    )
+    shown = shown and not (fitted.scikit_learn and written.baseline)
+    readings = [own]
+    if found.findings or found.reference.model.fix_baseline:
+        with suppress(ModelError):
+            readings += restating.misreadings(own, written, comparison)
+    robust = restated(fitted.robust) if fitted.robust is not None and not is_asked else ()
+    if comparison.is_traced and setup.rows is not ours.rows:
+        # The student may also apply the fit to the rows that were asked for.
+        readings = [restating.on_rows(each, ours.rows) for each in readings] + readings
+    return replace(
+        found,
+        setup=setup,
+        terms=comparison.terms,
+        own=readings[0],
+        as_written=written if shown else None,
+        readings=tuple(readings[1:]),
+        robust=robust[: 1 + shown],
+        traced=comparison.is_traced and comparison.kind.exact,
+    )
+
+
+def _accepted(found: Judgement) -> Judgement:
+    own, reference = found.own, found.reference
+    assert own is not None and found.setup is not None
+    right = reference.fit
+    figures = {name: getattr(right, name) for name in ("null_log_likelihood", "null_deviance")}
+    figures = {name: figure for name, figure in figures.items() if getattr(own, name) is None}
+    if reference.model.grouped:
+        # Frequency weights give a sound fit, but count each trial as a row.
+        figures |= {name: getattr(right, name) for name in _COUNTED_BY_ROW}
+    rights = (right, *reference.alternatives) if reference.model.small_sample else ()
+    if rights and not any(has_errors_of(own, each) for each in rights):
+        figures["covariance"] = right.covariance
+    # The only reading of a sound fit is that of its rows in their own order.
+    reordered = [each for each in found.readings if each.design.rows is not own.design.rows][:1]
+    readings = tuple(replace(each, **figures) for each in reordered)
+    return replace(found, own=replace(own, **figures), readings=readings, traced=True)

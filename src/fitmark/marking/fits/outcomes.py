@@ -1,94 +1,117 @@
-"""Works out what a student's outcome is, however its categories were labelled."""
+"""Compares a student's outcome and weights with the key's, however categories were labelled."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
-from fitmark.answers import Fitted
-from fitmark.answers.moments import MEAN, SD
-from fitmark.marking.fits.columns import ColumnMatch
-from fitmark.marking.fits.explanations import Finding
-from fitmark.marking.fits.view import View, close
+from fitmark.answers import Fitted, Sample
+from fitmark.errors import ModelError
+from fitmark.marking.fits.explanations import Findings
+from fitmark.marking.fits.spans import close
+from fitmark.models import Setup
+from fitmark.models.design import Design
+from fitmark.models.rows import Rows
 
-Places = list[int]
-"""For each of the student's categories, or for their one outcome, the key's outcome column."""
-
-
-def place_outcome(
-    view: View, fitted: Fitted, options: Sequence[Sequence[ColumnMatch]], same_span: bool
-) -> Places | None:
-    """None when the outcome is something else."""
-    ours, theirs = view.moments, fitted.moments
-    if len(fitted.categories) != len(view.setup.categories):
-        return None
-    sure = [(i, found[0]) for i, found in enumerate(options) if found and found[0].sure]
-
-    def moves_alike(student: int, key: int) -> bool:
-        return all(
-            close(
-                theirs.cross[i, student],
-                match.cross[key],
-                theirs.columns[i, SD] * ours.outcomes[key, SD],
-            )
-            for i, match in sure
-        )
-
-    def could_be(student: int, key: int) -> bool:
-        size = ours.outcomes[key, SD]
-        if not close(theirs.outcomes[student, MEAN], ours.outcomes[key, MEAN], size):
-            return False
-        if not same_span:
-            return moves_alike(student, key)
-        scales = np.array([size**2 / 100, size])
-        return close(theirs.outcome_span[student], ours.outcome_span[key], scales)
-
-    places: Places = []
-    students = range(len(fitted.categories)) if fitted.categories else [len(theirs.outcomes) - 1]
-    for student in students:
-        free = [k for k in range(len(ours.outcomes)) if k not in places and could_be(student, k)]
-        if not free:
-            return None
-        usual = _usual_place(view, fitted, student)
-        places.append(min(free, key=lambda key: (not moves_alike(student, key), key != usual)))
-    return places
+_MOST_ORDERS = 120
 
 
-def _usual_place(view: View, fitted: Fitted, student: int) -> int:
-    if not fitted.categories:
-        return len(view.outcomes) - 1
-    label = fitted.categories[student]
-    return view.setup.coded.index(label) if label in view.setup.coded else student
+def codings(setup: Setup, fitted: Fitted, sample: Sample) -> Iterator[np.ndarray]:
+    """What their outcome would be in the key's codes, the likeliest first."""
+    if not fitted.categories or len(fitted.categories) != len(setup.coded):
+        yield sample.y
+        if not fitted.categories and sample.y.min() >= 0 and sample.y.max() <= 1:
+            yield 1 - sample.y
+        return
+    by_label = tuple(map(setup.coded.index, categories_by_label(setup, fitted)))
+    orders = itertools.islice(itertools.permutations(range(len(by_label))), _MOST_ORDERS)
+    for order in dict.fromkeys([by_label, *orders]):
+        yield np.array(order, float)[sample.y.astype(int)]
 
 
-def guess_places(view: View, fitted: Fitted) -> Places | None:
-    """On other rows: by label, or else by how common each category is."""
-    coded = view.setup.coded
-    if len(fitted.categories) != len(coded):
-        return None
-    if not coded:
-        return [len(view.outcomes) - 1]
-    if sorted(fitted.categories) == sorted(coded):
-        return [coded.index(label) for label in fitted.categories]
-    ours, theirs = view.moments.outcomes[:, MEAN], fitted.moments.outcomes[:, MEAN]
-    if np.abs(ours - theirs).max() < 0.08:
-        return list(range(len(coded)))
-    places = np.argsort(ours)[np.argsort(np.argsort(theirs))]
-    return places.tolist() if np.abs(ours[places] - theirs).max() < 0.08 else None
+def categories_by_label(setup: Setup, fitted: Fitted) -> tuple[str, ...]:
+    return fitted.categories if set(fitted.categories) == set(setup.coded) else setup.coded
 
 
-def outcome_findings(view: View, fitted: Fitted, places: Places | None) -> list[Finding]:
-    setup = view.setup
-    if places is None:
-        theirs, ours = fitted.moments.outcomes[-1], view.moments.outcomes[-1]
-        is_share = setup.family == "linear" and 0 < ours[MEAN] < 1
-        in_percent = is_share and close(theirs, ours * [100, 100, 1, 1])
-        return [Finding("percent-for-proportion" if in_percent else "other-outcome")]
-    if not setup.categories:
-        return [] if places == [len(view.outcomes) - 1] else [Finding("outcome-reversed")]
-    order = tuple(setup.coded[place] for place in places)
-    if setup.family != "ordinal" or fitted.family != "ordinal" or order == setup.categories:
-        return []
+def categories_on(setup: Setup, fitted: Fitted, sample: Sample, rows: Rows) -> tuple[str, ...]:
+    """The key's name for each of their categories. Empty if they are not the key's."""
+    theirs, ours = sample.y.astype(int), setup.response.values(rows, setup.coded)
+    places = np.zeros(len(fitted.categories), int)
+    places[theirs] = ours
+    same = (places[theirs] == ours).all() and sorted(places) == list(range(len(setup.coded)))
+    return tuple(setup.coded[place] for place in places) if same else ()
+
+
+def is_the_outcome(setup: Setup, fitted: Fitted, sample: Sample, rows: Rows) -> bool:
+    with suppress(ModelError):
+        if fitted.categories and setup.categories:
+            return bool(categories_on(setup, fitted, sample, rows))
+        ours = setup.response.values(rows, setup.coded)
+        return any(close(theirs, ours) for theirs in codings(setup, fitted, sample))
+    return False
+
+
+def order_findings(setup: Setup, order: tuple[str, ...]) -> Findings:
+    if order == setup.categories:
+        return {}
     if order == setup.categories[::-1]:
-        return [Finding("order-reversed")]
+        return {"order-reversed": ""}
     alphabetical = order in (tuple(sorted(order)), tuple(sorted(order, key=str.casefold)))
-    return [Finding("order-alphabetical" if alphabetical else "order-wrong")]
+    return {"order-alphabetical" if alphabetical else "order-wrong": ""}
+
+
+def outcome_findings(setup: Setup, sample: Sample, rows: Rows) -> Findings:
+    """Row by row. Categories must already be in the key's codes."""
+    y, weights = setup.response.values(rows, setup.coded), setup.response.weights(rows)
+    trials, findings = setup.response.trials, {}
+    if trials and close(sample.weights, weights * (1 + y)) and close(sample.y, y / (1 + y)):
+        return {"totals-for-failures": ""}
+    # Only the weights' proportions matter where the errors come from the residuals.
+    is_relative = setup.family.has_scale or setup.cov_type != "nonrobust"
+    unit = sample.weights.mean() / weights.mean() if is_relative and not trials else 1
+    if not close(sample.weights, weights * unit):
+        unweighted = "unweighted-proportions" if trials else "no-weights"
+        findings[unweighted if (sample.weights == 1).all() else "wrong-weights"] = ""
+    if close(sample.y, y):
+        return findings
+    if not setup.categories and y.min() >= 0 and y.max() <= 1:
+        if close(sample.y, 1 - y):
+            return findings | {"outcome-reversed": ""}
+        if close(sample.y, 100 * y):
+            return findings | {"percent-for-proportion": ""}
+    return findings | {"other-outcome": ""}
+
+
+def regrouped_findings(setup: Setup, sample: Sample, design: Design, rows: Rows) -> Findings | None:
+    """For the key's rows, grouped or ungrouped. None if they are not that.
+
+    Every combination of the predictors must have the same cases and the same total outcome.
+    """
+    problem = setup.problem
+    if setup.family.has_scale or not close(sample.weights.sum(), problem.weights.sum()):
+        return None
+    both = [np.column_stack([design.matrix(on), design.offsets(on)]) for on in (rows, setup.rows)]
+    patterns = pd.DataFrame(np.vstack(both))
+    which = patterns.groupby(list(patterns), sort=False).ngroup().to_numpy()
+
+    def agree(theirs: np.ndarray | int, ours: np.ndarray | int) -> bool:
+        gaps = np.bincount(which, np.r_[sample.weights * theirs, -problem.weights * ours])
+        return bool(np.abs(gaps).max() < 1e-4)
+
+    if not agree(1, 1):
+        return None
+    if setup.categories:
+        codes = range(len(setup.categories))
+        return {} if all(agree(sample.y == code, problem.y == code) for code in codes) else None
+    if agree(sample.y, problem.y):
+        return {}
+    return {"outcome-reversed" if agree(1 - sample.y, problem.y) else "other-outcome": ""}
+
+
+def strata_findings(setup: Setup, sample: Sample, rows: Rows) -> Findings:
+    if sample.groups is None or not setup.groups:
+        return {"wrong-groups": ""}
+    theirs, ours = (pd.factorize(g)[0] for g in (sample.groups, rows.levels(setup.groups)[0]))
+    return {} if np.array_equal(theirs, ours) else {"wrong-groups": ""}

@@ -1,173 +1,124 @@
 """Finds out whether a fit's only faults are slips that an earlier answer has paid for.
 
-Each such slip is made in the key's own model, and the fit is judged again against the result. So
-it must still have the right outcome, converge, and meet everything else that the question asks.
+With those set aside, the fit must still be the maximum of the model that the student stated, and
+meet everything else that the question asks.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from fitmark.answers import Fitted, Value
-from fitmark.answers.moments import MEAN
+from fitmark.answers import Fitted
 from fitmark.errors import ModelError
+from fitmark.marking.fits import explanations
+from fitmark.marking.fits.estimation import estimation_findings
 from fitmark.marking.fits.judgement import Judgement
-from fitmark.marking.fits.judging import judge
-from fitmark.marking.fits.view import close
-from fitmark.models import Fit, Reference
-from fitmark.models.design import Column
-from fitmark.models.newton import OTHER_LINKS
-from fitmark.models.setup import Setup
-from fitmark.models.slips import in_percent, on_rows
+from fitmark.marking.fits.own import on_rows
+from fitmark.marking.fits.terms import TERMS
 
-_LINK = ("probit-for-logit", "wrong-link")
-_ROWS = ("rows-dropped", "extra-rows", "other-rows")
+ROWS = ("rows-dropped", "all-rows", "extra-rows", "other-rows")
+_LINK = ("probit-for-logit", "logit-for-probit", "wrong-link")
 _OFFSET = (
     "no-offset", "exposure-as-predictor", "exposure-logged-twice", "offset-not-logged",
     "wrong-offset",
 )  # fmt: skip
-_TERMS = (
-    "missing-term", "extra-term", "wrong-term", "no-intercept", "factor-as-number",
-    "number-as-factor",
-)  # fmt: skip
 # These can be made in only one way, so their name is enough.
 _BY_NAME = (
     "outcome-reversed", "order-alphabetical", "order-reversed", "all-rows", "totals-for-failures",
-    "unweighted-proportions", "percent-for-proportion",
+    "unweighted-proportions", "percent-for-proportion", "no-weights", "usual-errors",
+    "not-clustered",
 )  # fmt: skip
-_STANDARD_ERRORS_APART = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Handed:
-    """A fit that a student handed in, and how it was judged."""
-
-    variable: str
-    reference: Reference
-    answer: Value
-    found: Judgement
-
-    def is_copy_of(self, earlier: Sequence["Handed"]) -> bool:
-        return any(_same_fit(self.found.own, each.found.own) for each in earlier)
-
-    def surplus(self) -> tuple[set[Column], set[Column]]:
-        """The columns that only the key has, and those that only the student has."""
-        wanted = set(self.reference.setup.design.columns)
-        own = set(self.found.own.design.columns) if self.found.own else wanted
-        return wanted - own, own - wanted
+def is_copy(found: Judgement, earlier: Mapping[str, Judgement]) -> bool:
+    """Handing the same fit in twice answers only one of the two questions."""
+    own = found.own
+    return own is not None and any(
+        each.own is not None
+        and (own.family, own.parameters.shape) == (each.own.family, each.own.parameters.shape)
+        and np.allclose(np.sort(own.parameters), np.sort(each.own.parameters), 1e-5, 1e-9)
+        and np.isclose(own.scale, each.own.scale)
+        for each in earlier.values()
+    )
 
 
 def excuse(
-    fit: Handed, earlier: Sequence[Handed], charged_at: Callable[[str], str | None]
+    found: Judgement, earlier: Mapping[str, Judgement], paid_for: Callable[[str], str | None]
 ) -> tuple[list[str], Judgement]:
     """The answers that paid for some of this fit's slips, and its judgement but for those."""
+    copied = is_copy(found, earlier)
+
+    def payer(mistake: str) -> str | None:
+        if mistake in _BY_NAME:
+            return paid_for(mistake)
+        if copied and mistake in (*TERMS, *_OFFSET, "no-intercept"):
+            return None
+        return next((name for name in earlier if _as_before(mistake, found, earlier[name])), None)
+
+    def without_paid(judgement: Judgement) -> Judgement:
+        payers = {mistake: payer(mistake) for mistake in judgement.mistakes}
+        paid.extend(filter(None, payers.values()))
+        unpaid = {name: text for name, text in judgement.findings.items() if not payers[name]}
+        return replace(judgement, findings=unpaid)
+
     paid: list[str] = []
-    tried: set[str] = set()
-    # Handing the same fit in twice answers only one of the two questions.
-    is_copy = fit.is_copy_of(earlier)
-    faulty = [each for each in earlier if not each.found.accepted]
-    while mistake := next((name for name in fit.found.mistakes if name not in tried), None):
-        tried.add(mistake)
-        if is_copy and mistake in (*_TERMS, *_OFFSET):
-            continue
-        payer = charged_at(mistake) if mistake in _BY_NAME else None
-        if payer and (again := _judged_against(_by_name(mistake, fit.reference), fit)):
-            fit, paid = again, [*paid, payer]
-        for each in faulty:
-            unpaid = mistake in fit.found.mistakes
-            if unpaid and (again := _judged_against(_as_before(mistake, fit, each), fit)):
-                fit, paid = again, [*paid, each.variable]
-    for each in faulty:
-        if _on_the_same_unknown_rows(fit, each):
-            return [*paid, each.variable], replace(fit.found, accepted=True)
-    return paid, fit.found
+    rest = without_paid(found)
+    if set(rest.findings) <= set(ROWS) and any(_may_be_on(rest, each) for each in earlier.values()):
+        return paid, replace(rest, findings={}, unsettled=explanations.ROWS_UNKNOWN)
+    if not paid or rest.findings:
+        return paid, rest
+    own, setup = found.own, found.setup
+    if not (own and setup and isinstance(found.answer, Fitted)):
+        return [], found
+    try:
+        theirs = found.reference.altered(setup)
+        if not theirs.fit.converged:
+            return [], found
+        findings = estimation_findings(theirs, found.answer, on_rows(own, setup.rows))
+    except (ModelError, np.linalg.LinAlgError):
+        return [], found
+    return paid, without_paid(replace(rest, findings=findings))
 
 
-def _judged_against(setup: Setup | None, fit: Handed) -> Handed | None:
-    with suppress(ModelError, np.linalg.LinAlgError):
-        if setup and setup.estimates.converged:
-            reference = fit.reference.altered(setup)
-            found = judge(reference, fit.answer)
-            if setup.rows is fit.reference.setup.rows or not set(found.mistakes) & set(_ROWS):
-                return replace(fit, reference=reference, found=found)
-    return None
-
-
-def _by_name(mistake: str, reference: Reference) -> Setup | None:
-    if mistake == "percent-for-proportion":
-        return in_percent(reference.setup)
-    return reference.slips.get(mistake)
-
-
-def _as_before(mistake: str, fit: Handed, earlier: Handed) -> Setup | None:
-    """The key's model with the earlier fit's slip, if it could be this one."""
-    setup, own, before = fit.reference.setup, fit.found.own, earlier.found.own
-    same_name = mistake in earlier.found.mistakes
+def _as_before(mistake: str, now: Judgement, before: Judgement) -> bool:
+    setup, terms, earlier, old = now.setup, now.terms, before.setup, before.terms
+    if not (setup and terms and earlier and old) or before.accepted:
+        return False
+    same_name = mistake in before.findings
     if mistake in _LINK:
         # OrderedModel's probit is a default, and so another slip than choosing a binary probit.
-        kinds = {(each.family, each.link) for each in (own, before) if each}
-        if own and before and kinds == {(setup.family, own.link)} and kinds <= OTHER_LINKS:
-            return replace(setup, link=own.link)
-    if fit.reference.spec.data != earlier.reference.spec.data:
-        return None
-    if mistake == "rows-dropped" and same_name:
-        return _on_kept_rows(fit, earlier)
-    if mistake in _OFFSET and same_name and own and before:
-        offset = own.design.offset
-        if offset == before.design.offset:
-            return replace(setup, design=replace(setup.design, offset=offset))
-    return _with_their_terms(fit, earlier) if mistake in _TERMS else None
-
-
-def _on_kept_rows(fit: Handed, earlier: Handed) -> Setup | None:
-    table, kept = fit.reference.fit.table, earlier.found.on_own_rows
-    if kept is None:
-        return None
-    dropped = earlier.reference.fit.table.index.difference(kept.table.index)
-    table = table[~table.index.isin(dropped)]
-    is_theirs = not isinstance(fit.answer, Fitted) or fit.answer.moments.rows == len(table)
-    return on_rows(fit.reference.setup, table) if is_theirs else None
-
-
-def _with_their_terms(fit: Handed, earlier: Handed) -> Setup | None:
-    setup, own = fit.reference.setup, fit.found.own
-    missing, extra = (
-        {column for column in now if column.name in {each.name for each in before}}
-        for now, before in zip(fit.surplus(), earlier.surplus(), strict=True)
-    )
-    kept = [column for column in setup.design.columns if column not in missing]
-    added = [column for column in own.design.columns if column in extra] if own else []
-    if not (missing or added) or not any(column.factors for column in [*kept, *added]):
-        return None
-    return replace(setup, design=replace(setup.design, columns=(*kept, *added)))
-
-
-def _on_the_same_unknown_rows(fit: Handed, earlier: Handed) -> bool:
-    """With no rows to refit, the fingerprints must agree and the estimates be plausible."""
-    now, before, own, right = fit.answer, earlier.answer, fit.found.own, fit.reference.fit
-    if not (isinstance(now, Fitted) and isinstance(before, Fitted) and own):
+        return same_name and (setup.family, setup.link) == (earlier.family, earlier.link)
+    if now.reference.model.data != before.reference.model.data:
         return False
-    if fit.found.mistakes not in [(name,) for name in _ROWS if name in earlier.found.mistakes]:
-        return False
-    if now.moments.rows != before.moments.rows or earlier.found.on_own_rows:
-        return False
-    shapes = dict(zip(before.names, before.moments.columns, strict=True))
-    columns = zip(now.names, now.moments.columns, strict=True)
-    same = all(close(shape, shapes[name]) for name, shape in columns if name in shapes)
-    if fit.reference.setup.response == earlier.reference.setup.response:
-        same = same and close(*(each.moments.outcomes[-1, MEAN] for each in (now, before)))
-    plain = (now.penalised, now.scale != 1, now.alpha_estimated)
-    if not same or plain != (False, fit.reference.setup.has_scale, right.alpha is not None):
-        return False
-    if own.design.columns != right.design.columns or own.covariance is None:
-        return False
-    allowed = _STANDARD_ERRORS_APART * np.sqrt(np.diag(own.covariance))
-    return bool((np.abs(own.parameters - right.parameters) <= allowed).all())
+    if mistake in _OFFSET:
+        same = setup.design.offset == earlier.design.offset
+        return (
+            same_name and same and (mistake != "exposure-as-predictor" or terms.extra == old.extra)
+        )
+    if mistake in TERMS:
+        return any(column.factors for column in terms.basis) and all(
+            {column.name for column in new} <= {column.name for column in paid}
+            for new, paid in ((terms.missing, old.missing), (terms.extra, old.extra))
+        )
+    if mistake == "order-wrong":
+        return setup.categories == earlier.categories
+    return same_name and mistake == "no-intercept"
 
 
-def _same_fit(a: Fit | None, b: Fit | None) -> bool:
-    if not (a and b and a.family == b.family and a.parameters.shape == b.parameters.shape):
+def _may_be_on(now: Judgement, before: Judgement) -> bool:
+    """The same wrong rows as before, for all that can be told without their labels."""
+    this, that = now.answer, before.answer
+    if not (isinstance(this, Fitted) and isinstance(that, Fitted) and this.sample and that.sample):
         return False
-    return close(np.sort(a.parameters), np.sort(b.parameters)) and close(a.scale, b.scale)
+    if not now.findings or not now.findings.keys() <= before.findings.keys() or this.n != that.n:
+        return False
+    if now.traced and before.traced and now.setup and before.setup and before.terms:
+        # The earlier fit's columns must at least have the same values on the later one's rows.
+        design = before.setup.design
+        try:
+            x, z = (np.sort(design.matrix(each.rows), 0) for each in (now.setup, before.setup))
+        except ModelError:
+            return False
+        return this.sample.labels is None and np.array_equal(x, z)
+    return True
