@@ -223,6 +223,7 @@ def numbers_in(text: str, in_per_cent: bool = False) -> list[float]:
     """The numbers that text such as "7/20", "$1,200" or "0.9 to 1.1" spells, or ValueError."""
     text = " ".join(text[:1000].casefold().replace("−", "-").split())
     text = re.sub(r"per ?cent\b", "%", text)
+    text = re.sub(r"(?<=\S) \((?!or\b|maybe)[^()]*\)$", "", text)  # A remark in brackets.
     try:
         return [_number_in(text, in_per_cent)]
     except ValueError:
@@ -246,14 +247,15 @@ def _number_in(text: str, in_per_cent: bool) -> float:
 
 def letters_in(text: str, letters: Collection[str]) -> set[str]:
     """The letters that text such as "(B)", "a and c" or "d. Too little" picks, or ValueError."""
-    text = re.sub(r"\b(and|options?|(the )?answer( is)?)\b", " ", text.casefold()).replace("*", "")
+    padding = r"\b(and|options?|(the |my )?answer( is)?|i (think|choose))\b|\*"
+    text = re.sub(padding, " ", text.casefold())
     words = re.findall(r"[^\W_]+", text)
     if all(word in letters or (len(word) == 1 and word.isalpha()) for word in words):
         return set(words)
     if all(set(word) <= set(letters) and len(set(word)) == len(word) for word in words):
         return set("".join(words))
     # Amid other words "a" is an article, unless it is marked as a letter.
-    if not re.match(r"\W*([b-z]\s|a\s*([-.):,–—]|because\b)|[b-z][-.):,–—])", text):
+    if words[0] not in letters or re.match(r"\W*a\s+(?!because)\w", text):
         raise ValueError(text)
     others = re.findall(r"(?:^|[\s(])([a-z])[.)](?:\s|$)|\b(?:or|maybe) ([b-z]\b|a\W*$)", text)
     return {words[0]} | ({"".join(found)[0] for found in others} & set(letters))
