@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fitmark.answers import capture
+from fitmark.answers import capture_named
 from fitmark.key.loading import load_key
 from fitmark.marking import Response, mark
 from fitmark.results import Verdict
@@ -54,8 +54,7 @@ def attempt(key, answer, names):
     cell = run_cell(answer.code, names)
     meant_to_fail = answer.label == "error" or "# fails" in answer.code
     assert meant_to_fail or not cell.failure, f"{cell.failure}, at {answer.place}"
-    wanted = key.variables(answer.question)
-    answers = {name: capture(names[name]) for name in wanted if name in names}
+    answers = capture_named(key.variables(answer.question), names)
     return Response(answer.question, json.loads(json.dumps(answers)), (cell,))
 
 

@@ -13,7 +13,7 @@ import statsmodels.formula.api as smf
 from scipy import special, stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from fitmark.answers import capture
+from fitmark.answers import capture, capture_named
 from fitmark.key.loading import load_key
 from fitmark.marking import CodeCell, Response, mark
 
@@ -74,7 +74,7 @@ def sit(key, *cells, prompt=""):
     responses = []
     for question, source in zip(key.questions, cells, strict=True):
         cell = run_cell(source, names)
-        answers = {name: capture(names[name]) for name in key.variables(question) if name in names}
+        answers = capture_named(key.variables(question), names)
         responses.append(Response(question, answers, (cell,) if source else (), prompt=prompt))
     return list(mark(key, responses).values())
 

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fitmark.answers import TABLES
 from fitmark.calculation.evaluation import DoesNotApply, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.model_steps import solution_of
@@ -53,7 +54,8 @@ class AnswerKey:
     def variables(self, question: str) -> tuple[str, ...]:
         """What to capture at that test cell."""
         stated = self.questions[question].expectations
-        return tuple(dict.fromkeys(each.variable for each in stated))
+        tables = [TABLES] * any(_reads_data(each.answer) for each in stated)
+        return (*dict.fromkeys(each.variable for each in stated), *tables)
 
     def worked(self, question: str) -> list[str]:
         """The worked solution, in Markdown with $maths$. Empty where the key is faulty."""
@@ -101,6 +103,14 @@ class AnswerKey:
             for variable in dict.fromkeys(_EXPECT.findall("".join(region))):
                 if variable not in stated:
                     self.add(Expectation(variable, _broken(question, self.writing.error)))
+
+
+def _reads_data(step: Quantity) -> bool:
+    """Itself, and not through an earlier answer."""
+    if step.earlier:
+        return False
+    is_data = step.reads or getattr(step.model, "data", None)
+    return bool(is_data) or any(map(_reads_data, step.inputs.values()))
 
 
 def _broken(question: str, why: str) -> Quantity:

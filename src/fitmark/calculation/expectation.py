@@ -56,6 +56,7 @@ class Expectation:
             opaque=source.opaque,
             labels="answer",
             printed=source.printed,
+            of_the_fit=source.of_the_fit,
             model=source.model,
             earlier=self,
         )

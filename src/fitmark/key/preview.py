@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitmark.answers import capture
+from fitmark.answers import capture, note_fits
 from fitmark.calculation.answer_key import AnswerKey, quietly
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
@@ -15,6 +15,8 @@ from fitmark.marking.proofs import audit_one
 from fitmark.marking.response import Response
 
 _markers: dict[AnswerKey, Marker] = {}
+
+note_fits()
 
 
 class SolutionIsWrong(AssertionError):
@@ -36,6 +38,12 @@ def preview(expectation: Expectation) -> None:
         raise SolutionIsWrong(f"{variable} is not defined. Run the solution cell first.")
     marker = _markers.setdefault(answer_key, Marker(answer_key))
     part = marker.part(expectation, Response("", {variable: capture(notebook()[variable])}))
+    if part.outcome == "manual" and expectation.answer.model is not None:
+        # scikit-learn's fits are noted only once `key` has been imported.
+        raise SolutionIsWrong(
+            f"The rows behind {variable} were not recorded. Run the solution cell again. If that "
+            "does not help, they are too many: give each student a sample."
+        )
     found = expected_for(expectation)
 
     lines = [f"✓ {variable} is right: {part.given}"] if part.outcome == "correct" else []

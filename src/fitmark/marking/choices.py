@@ -125,14 +125,19 @@ def mark_choice(value: Any, expectation: Expectation, history: History, prompt: 
     picks = _picks(value, choice, spelling, prompt)
     given = describe(value) if choice.form == "label" else ", ".join(sorted(picks))[:80]
 
-    readings = []
-    for basis in history.bases(choice):
+    readings, misread = [], None
+    for basis in history.bases(choice, misread=True):
         try:
             right = set(right_options(choice, basis.evaluation))
         except BadKey:
             continue
+        credit = _credit(picks, right, choice)
         if not basis.misread:
-            readings.append((_credit(picks, right, choice), right, basis))
+            readings.append((credit, right, basis))
+            if credit == 1:
+                break
+        elif credit == 1 and basis.table is None:
+            misread = misread or basis
     credit, right, basis = max(readings, key=lambda reading: reading[0])
     own = [spelling.get(pick, pick) for pick in sorted(picks)]
     sound = credit == 1 and not basis.slips
@@ -143,6 +148,9 @@ def mark_choice(value: Any, expectation: Expectation, history: History, prompt: 
     if credit == 1:
         message = sentences.follow_through(basis.slips)
         return Part(expectation.variable, "follow_through", 1.0, given, message)
+    if misread:
+        name, title, sentence = history.settle(misread, expectation.variable)
+        return Part(expectation.variable, "mistake", 0.0, given, sentence, name, title)
     why = {pick: reasons[pick] for pick in sorted(picks - right) if pick in reasons}
     if choice.form == "letters":
         wrongly = [

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from fitmark.answers import restore
+from fitmark.answers import TABLES, restore
 from fitmark.calculation.answer_key import AnswerKey, explain, quietly
 from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import Evaluation
@@ -49,6 +49,7 @@ class Marker:
     def verdict(self, response: Response) -> Verdict:
         question = self._key.questions.get(response.question)
         self._tracer.ran(response.cells)
+        self._history.tables.see(response.answers.get(TABLES))
         if question is None:
             return Verdict("key_error", None, key_error="The notebook has no key for it.")
         parts, errors = [], [question.error]
@@ -109,6 +110,7 @@ class Marker:
                 )
         if part.credit != 1 and not stray and self._is_left_over(variable, response):
             return self._absent(variable, response)
+        part = self._or_waiting(part, expectation)
         self._history.charge(part.mistake, variable)
         part = self._by_hand(part, expectation, stray.name if stray else variable)
         if stray:
@@ -124,6 +126,16 @@ class Marker:
             return mark_choice(value, expectation, self._history, response.prompt)
         is_text = isinstance(Evaluation().value(expectation.answer).point, Words)
         return (mark_text_column if is_text else mark_numbers)(value, expectation, self._history)
+
+    def _or_waiting(self, part: Part, expectation: Expectation) -> Part:
+        """Whatever slip it resembles, it may be right for a fit that could not be followed."""
+        if part.credit in (1, None):
+            return part
+        with quietly():
+            fit = self._history.unfollowed(expectation)
+        if fit is None:
+            return part
+        return Part(part.variable, "manual", None, part.given, sentences.not_followed(fit))
 
     def _is_left_over(self, variable: str, response: Response) -> bool:
         """The name still holds the answer to an earlier question, and no code here set it."""

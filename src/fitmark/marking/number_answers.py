@@ -12,7 +12,6 @@ from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_
 from fitmark.marking.follow_through import Basis, History, Own, is_trivial
 from fitmark.marking.parsing import Parsed, Unreadable, read
 from fitmark.marking.tolerance import Match, match
-from fitmark.models import Fit
 from fitmark.results import Part
 
 
@@ -23,24 +22,23 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     bases: list[Basis] = []
     best: tuple[Match, Basis] | None = None
     misread = None
-    for basis in history.bases(expectation.answer):
+    for basis in history.bases(expectation.answer, misread=True):
         found = _match(given, expectation, basis)
         if basis.misread:
-            misread = basis if found and found.share == 1 else misread
+            misread = misread or (basis if found and found.share == 1 else None)
             continue
         bases.append(basis)
         if found and (best is None or found.share > best[0].share):
             best = found, basis
             if found.share == 1:
-                own = Own(expectation, found.value, not basis.slips, fitted=basis.fitted)
-                history.record(own, explained=True)
+                history.record(basis.answered(expectation, found.value), explained=True)
                 if basis.slips:
                     message = sentences.follow_through(basis.slips)
                     return replace(part, outcome="follow_through", credit=1.0, message=message)
                 return replace(part, outcome="correct", credit=1.0, message=sentences.CORRECT)
 
-    for basis in () if best else bases:
-        if _on_own_rows(given, expectation, basis):
+    for basis in bases:
+        if _in_another_order(given, expectation, basis):
             message = sentences.follow_through(basis.slips)
             return replace(part, outcome="follow_through", credit=1.0, message=message)
 
@@ -53,7 +51,9 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         swapped = wrong_column.swapped_equations(given, expectation, bases, history)
         diagnosis = diagnosis or swapped
     if misread:
-        diagnosis = Diagnosis(*sentences.OWN_CODING, misread)
+        owed = Diagnosis(*history.settle(misread, expectation.variable), misread)
+        # A named slip, such as scoring the training rows, says more than a changed table does.
+        diagnosis = (misread.table and diagnosis) or owed
     if best:
         # A whole column that fits a named mistake came from a fit, not from a guess.
         is_column = diagnosis is not None and given.numbers.size > LONGEST_COPIED
@@ -66,7 +66,7 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     if diagnosis and (paid := _paid_at(diagnosis, expectation, history)):
         message = sentences.repeated([paid])
         return replace(part, outcome="follow_through", credit=1.0, message=message)
-    if not idle:
+    if not idle and not (misread and misread.table is None):
         diagnosis = general_slip(given, expectation, bases, history, diagnosis) or diagnosis
     if diagnosis is None:
         if idle and not part.credit:
@@ -101,17 +101,13 @@ def _match(given: Parsed, expectation: Expectation, basis: Basis) -> Match | Non
     return None if found and is_trivial(found.value.point, basis, expectation.answer) else found
 
 
-def _on_own_rows(given: Parsed, expectation: Expectation, basis: Basis) -> bool:
-    """A column from a fit to other rows: the shorter of the two is found in the longer."""
+def _in_another_order(given: Parsed, expectation: Expectation, basis: Basis) -> bool:
+    """A column for rows that the student held out themselves, in an order that only they know."""
     theirs, wanted = given.numbers, basis.evaluation.value(expectation.answer).point
-    sizes = [each.value.point.n for each in basis.own if isinstance(each.value.point, Fit)]
-    if not (basis.slips and theirs.ndim == np.ndim(wanted) == 1 and theirs.size in sizes):
+    if not (basis.table and basis.table.split and theirs.shape == np.shape(wanted)):
         return False
-    few, many = sorted((np.sort(theirs), np.sort(wanted)), key=len)
-    nearest = np.searchsorted(many, few - 1e-4 * np.abs(few))
-    # Each entry uses up one of the others, so one value repeated does not pass.
-    nearest = np.maximum.accumulate(nearest - np.arange(len(few))) + np.arange(len(few))
-    return bool(nearest[-1] < len(many) and np.allclose(many[nearest], few, rtol=2e-4, atol=0))
+    is_column = theirs.ndim == 1 and theirs.size > LONGEST_COPIED
+    return is_column and np.allclose(np.sort(theirs), np.sort(wanted), rtol=2e-4, atol=0)
 
 
 def _partly_right(part: Part, expectation: Expectation, found: Match, basis: Basis) -> Part:

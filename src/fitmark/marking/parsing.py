@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from coursetools import numbers_in
-from fitmark.answers import Estimator, Fitted, NotFitted, Other
+from fitmark.answers import Fitted, NotFitted, Other
 from fitmark.answers.values import label
 from fitmark.calculation.evaluation import LONGEST_COPIED
 from fitmark.calculation.quantity import Quantity, Value
@@ -81,7 +81,7 @@ def is_blank(value: Any) -> bool:
 
 def describe(value: Any) -> str:
     """Any answer as short plain text."""
-    if isinstance(value, (Fitted, Estimator, NotFitted, Other)):
+    if isinstance(value, (Fitted, NotFitted, Other)):
         return value.type[:60]
     text = " ".join((repr(value) if isinstance(value, str) else str(value)).split())
     return text if len(text) <= 80 else text[:79] + "…"
@@ -131,7 +131,7 @@ def _numbers(value: Any, scale: str | None) -> Any:
         return [np.array(x, float).item() for x in items] if alone else items
     if isinstance(value, set):
         raise Unreadable("is a set, which has no order. Use a list")
-    if isinstance(value, (Fitted, Estimator)):
+    if isinstance(value, Fitted):
         raise Unreadable("is a fitted model, not a number")
     if isinstance(value, NotFitted) and value.what == "method":
         raise Unreadable("is a method that has not been called. Add the brackets")

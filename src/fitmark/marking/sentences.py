@@ -33,12 +33,6 @@ ROUNDED_TOO_EARLY = (
     "The method looks right, but a number was rounded too far along the way, and the error grew. "
     "Keep full precision until the last step.",
 )
-OWN_CODING = (
-    "own-coding",
-    TITLES["own-coding"],
-    "Your fit is sound, but its baseline, reference level or units differ from the question's. "
-    "Convert what you read from it, or refit it as the question has it.",
-)
 # What a library's error says; the mistake, if it is one with a name; and what to do about it.
 _LIBRARY_ERRORS = [
     (
@@ -91,6 +85,13 @@ def follow_through(slips: Sequence[str]) -> str:
     return (
         f"This follows correctly from your own {_variables(slips)}, so it earns full marks. "
         "The earlier slip is not charged again."
+    )
+
+
+def not_followed(variable: str) -> str:
+    return (
+        f"This rests on your own `{variable}`, from which it could not be worked out again. "
+        "A person will mark it, so that the earlier slip is not charged twice."
     )
 
 
