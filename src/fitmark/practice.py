@@ -14,11 +14,13 @@ from IPython.display import Markdown, display
 
 import coursetools
 from fitmark import marking
-from fitmark.answers import capture
+from fitmark.answers import capture_named, note_fits
 from fitmark.calculation.answer_key import AnswerKey
 from fitmark.key.loading import load_key
 
 KEYS_FILE = "practice.json"
+
+note_fits()
 
 _VERDICTS = {
     "correct": "✓ Correct",
@@ -40,8 +42,7 @@ def mark(notebook: str, question: str) -> None:
     checked = _checked.setdefault(coursetools.variant_in_use, {})
 
     def taken(name: str) -> dict[str, Any]:
-        defined = [variable for variable in key.variables(name) if variable in shell.user_ns]
-        return {variable: capture(shell.user_ns[variable]) for variable in defined}
+        return capture_named(key.variables(name), shell.user_ns)
 
     checked[notebook, question] = taken(question)
     names = list(_stored()[notebook]["keys"])
