@@ -15,6 +15,7 @@ from fitmark.desk.shares import shares_out
 from fitmark.errors import WrongCall
 from fitmark.gradebook import ledger
 from fitmark.gradebook.markers import compare_markers
+from fitmark.gradebook.partners import all_groups
 from fitmark.gradebook.records import question_key
 from fitmark.reports.class_report import class_report
 from fitmark.results import QuestionResult, StudentResult
@@ -59,6 +60,11 @@ class ClassCalls:
                 "This review stays until its cause is put right, or is already cleared."
             )
         return {"action": action}
+
+    def join(self, request: Request) -> View:
+        others = [each.strip() for each in request.text.split(",") if each.strip()]
+        students = [self.desk.student(request.student), *others]
+        return {"action": self.desk.book.join(students, request.marker)}
 
     def mark_whole(self, request: Request) -> View:
         if request.points is None:
@@ -119,9 +125,11 @@ class ClassCalls:
                 questions.append({"key": key, "words": given_words(each), **facts})
         history = [
             self._entry(entry) | {"title": titles.get(entry.question, "")}
-            for entry in reversed(desk.book.history(result.student))
-            if _in_words(entry.what)
+            for entry in reversed(desk.book.history())
+            if result.student in (entry.student, *getattr(entry.what, "students", ()))
+            and _in_words(entry.what)
         ]
+        groups = all_groups(desk.course, desk.gradebook, desk.name)
         pages = [
             {"title": each.title, "address": self._feedback_address(result.student, each.name)}
             for each in desk.assignment.notebooks
@@ -130,6 +138,7 @@ class ClassCalls:
             "questions": questions,
             "history": history,
             "pages": pages,
+            "group": sorted(groups.get(result.student, set()) - {result.student}),
             "review": self._review(result),
             "notes": [note.text for note in result.notes if not note.review],
         }
@@ -228,6 +237,8 @@ def _in_words(what: object) -> str:
             return f"Ticked {len(ticks)} item(s)."
         case ledger.Remark() if what.text:
             return f"Commented: {what.text}"
+        case ledger.Joined():
+            return f"Made a group of {', '.join(what.students)}."
         case ledger.Reviewed():
             return "Cleared the review."
     return ""

@@ -22,7 +22,7 @@ T = TypeVar("T")
 _MARKING = {"next", "open", "save", "undo", "question", "add_item", "change_item", "notebook"}
 _MARKING |= {"answers", "stay", "leave"}
 _CLASS = {"overview", "clear_review", "mark_whole", "faults", "repair", "students", "student"}
-_CLASS |= {"markers", "recall"}
+_CLASS |= {"markers", "recall", "join"}
 
 
 class OpenDesk:

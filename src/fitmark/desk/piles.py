@@ -15,6 +15,8 @@ class Pile:
         self._desk, self._topic, self._key = desk, topic, topic.key
         self._gists = {student: desk.gist(topic, student) for student in desk.marks[topic.key]}
         self._likeness = Likeness({student: gist.words for student, gist in self._gists.items()})
+        # In no order that a marker could tell a student by.
+        self._shuffled = sorted(self._gists, key=desk.handle)
         self._signs = {student: self._sign(student) for student in self._gists}
         self._alike: dict[Hashable, list[str]] = defaultdict(list)
         for student, sign in self._signs.items():
@@ -26,7 +28,7 @@ class Pile:
         holders = desk.claims.holders(self._key)
         free = {s for s in desk.waiting(self._key) if holders.get(s, holder) == holder}
         free -= set(skipped)
-        for student in self._in_order(free, after, holders):
+        for student in self._in_order(free, after):
             if student not in free or not (batch := self._batch(student, free)):
                 continue
             students = [answer.student for answer in batch]
@@ -43,19 +45,21 @@ class Pile:
         """All that wait and that nobody has, each beside those most like it."""
         known = {answer.student: answer for answer in self._desk.book.answers(self._key)}
         free = set(self._desk.waiting(self._key)) - self._desk.claims.holders(self._key).keys()
-        for student in self._likeness.chain(sorted(free, key=self._desk.handle)):
+        for student in self._likeness.chain(self._in_order(free, None)):
             if student in free and (batch := self._batch(student, free, known)):
                 free -= {answer.student for answer in batch}
                 yield batch
 
-    def _in_order(self, free: set[str], after: str | None, holders: dict[str, str]) -> list[str]:
+    def _in_order(self, free: set[str], after: str | None) -> list[str]:
+        """`after` itself comes first if it still waits, as it does when a page is reloaded."""
         marks = self._desk.marks[self._key]
-        # In no order that a marker could tell a student by.
-        students = sorted(free, key=lambda student: hash(self._signs.get(student)))
+        students = [student for student in self._shuffled if student in free]
         if after not in marks:
-            return sorted(students, key=lambda student: student not in holders)
-        students = self._likeness.nearest_first(after, students)
-        return sorted(students, key=lambda s: marks[s].recognised != marks[after].recognised)
+            return students
+        return sorted(
+            self._likeness.nearest_first(after, students),
+            key=lambda each: (each != after, marks[each].recognised != marks[after].recognised),
+        )
 
     def _batch(
         self, student: str, free: set[str], known: dict[str, Answer] | None = None

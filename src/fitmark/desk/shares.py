@@ -111,7 +111,7 @@ def read_saved(course: Course, path: Path) -> tuple[Share, SavedMarks]:
 
 
 def take_back(desk: MarkingDesk, share: Share, saved: SavedMarks) -> Taken:
-    taken = Taken()
+    taken, before = Taken(), desk.book.version()
     for item in saved.items:
         if item.id not in share.items and item.question in share.answers.keys() & desk.topics:
             added = desk.book.add_item(item.question, share.marker, item.points, item.text)
@@ -123,7 +123,7 @@ def take_back(desk: MarkingDesk, share: Share, saved: SavedMarks) -> Taken:
             continue
         for student in seen:
             try:
-                is_new = _apply(desk, share, mark, student, seen[student])
+                is_new = _apply(desk, share, mark, student, seen[student]) > before
                 taken.saved, taken.already = taken.saved + is_new, taken.already + (not is_new)
             except (AnswerChanged, Conflict, WrongCall) as error:
                 question = mark.question.partition("/")[2]
@@ -133,17 +133,17 @@ def take_back(desk: MarkingDesk, share: Share, saved: SavedMarks) -> Taken:
     return taken
 
 
-def _apply(desk: MarkingDesk, share: Share, mark: _SavedMark, student: str, seen: Seen) -> bool:
+def _apply(desk: MarkingDesk, share: Share, mark: _SavedMark, student: str, seen: Seen) -> int:
+    """Returns the action that gave the mark, now or before."""
     book, token = desk.book, digest(share.id, mark.token, student)
     now = next(iter(book.answers(mark.question, student)), None)
     if now and now.mark and now.mark.marker == share.marker:
         # A file that is taken after a later one must not undo it.
         if now.mark.at >= mark.at and now.version != seen.version:
-            return False
+            return now.version
         seen = Seen(seen.fingerprint, now.version)
     ticks = mark.ticks and [share.items.get(item, item) for item in mark.ticks]
-    before = book.version()
-    action = book.save(
+    return book.save(
         mark.question,
         {student: seen},
         share.marker,
@@ -153,7 +153,6 @@ def _apply(desk: MarkingDesk, share: Share, mark: _SavedMark, student: str, seen
         token=token,
         at=mark.at,
     )
-    return action > before
 
 
 def _chosen(desk: MarkingDesk, names: Sequence[str]) -> list[Topic]:

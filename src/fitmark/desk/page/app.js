@@ -45,6 +45,8 @@ function show({ title, content, kind = "screen", beside = [], keys = [] }) {
     press ? button([kbd(key), " ", label], () => (app.kind === "marking" && rest(), press()), "quiet") : el("span", {}, kbd(key), " ", label)));
   // So that wide output can be scrolled from the keyboard.
   for (const block of $("main").querySelectorAll(".block")) if (block.scrollWidth > block.clientWidth) block.tabIndex = 0;
+  // The headings in a prompt or an answer would otherwise skip a level.
+  for (const heading of $("main").querySelectorAll("h4, h5, h6")) heading.setAttribute("aria-level", 2);
   ($(".first") ?? $(".stop"))?.focus();
 }
 

@@ -17,7 +17,7 @@ const overrules = () => sitting.answer.automatic !== null && sitting.question.ki
 
 async function markQuestion(question) {
   Object.assign(sitting, { skipped: [], trail: [], alone: false });
-  await showNext(question);
+  await showNext(question, keptByTab.get(`at ${question}`));
 }
 
 async function markOne(question, student) {
@@ -40,6 +40,7 @@ async function reopen(question, students, draft) {
 
 function showAnswer({ question, answer }, draft) {
   Object.assign(sitting, { question, answer });
+  keptByTab.set(`at ${question.key}`, answer.id);
   const typed = String(answer.points ?? "");
   const fresh = { ticks: answer.ticks, typed, comment: answer.comment, reason: answer.reason };
   sitting.draft = { ...(draft ?? kept.get(draftName()) ?? fresh) };

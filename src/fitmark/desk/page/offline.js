@@ -51,8 +51,9 @@ const desk = {
     return { questions, reviews: [], ungraded: [], repairs: [], shares: [] };
   },
 
-  next({ question, skipped }) {
-    return this.view(question, this.waiting(question).find((answer) => !skipped.includes(answer.id)));
+  next({ question, after, skipped }) {
+    const free = this.waiting(question).filter((answer) => !skipped.includes(answer.id));
+    return this.view(question, free.find((answer) => answer.id === after) ?? free[0]);
   },
 
   open({ question, students }) {

@@ -34,6 +34,17 @@ function reviewCard(review) {
     button("Clear the review", clear, "stop"));
 }
 
+function joinButton({ student, name }) {
+  return button("Put in a group", () => {
+    const [label, ids] = field("The ids of those they worked with, separated by commas", { required: true });
+    const note = el("p.muted", {}, "An answer that they share is marked once. A review about a shared id goes at the next fitmark grade.");
+    ask(`A group for ${name}`, [label, note], "Save", async () => {
+      didThis((await desk.call("join", { student, text: ids.value })).action, "They are now a group");
+      return route;
+    });
+  }, "stop");
+}
+
 function ungradedCard(work) {
   const give = () => {
     const [mark, points] = field(`Mark out of ${marks(work.max)}, before any late penalty`, { inputmode: "decimal" });
@@ -174,7 +185,8 @@ async function showStudent(student) {
     title: found.name,
     content: [
       el("p.lead", {}, found.score === null ? "No mark yet." : `${marks(found.score)} out of ${marks(found.max)} so far.`),
-      el("nav.places", { "aria-label": "Other screens" }, found.pages.map((page) => el("a.stop", { href: page.address, target: "_blank" }, `Feedback on ${page.title}`))),
+      el("nav.places", { "aria-label": "Other screens" }, found.pages.map((page) => el("a.stop", { href: page.address, target: "_blank" }, `Feedback on ${page.title}`)), questions.length > 0 && joinButton(found)),
+      found.group.length > 0 && el("p", {}, `In a group with ${found.group.join(", ")}.`),
       found.notes.map((note) => el("p.muted", {}, note)),
       found.review && section("Review", el("ul.cases", {}, reviewCard(found.review))),
       questions.length > 0 && section("Choose a question to see the work, or to overrule its mark", table(["Question", "Their answer", "Mark"], questions)),
