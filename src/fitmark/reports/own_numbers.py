@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 if TYPE_CHECKING:
-    from fitmark.answers import Estimator, Fitted
+    from fitmark.answers import Fitted
     from fitmark.calculation.answer_key import AnswerKey
 
 MAX_ENTRIES = 40
@@ -47,15 +47,15 @@ class OwnNumbers(msgspec.Struct, frozen=True):
 
 def own_numbers(key: AnswerKey, taken: Iterable[tuple[str, Mapping[str, Any]]]) -> OwnNumbers:
     """`taken` has each keyed question's id, with the answers captured at its test cell."""
-    from fitmark.answers import Estimator, Fitted, restore
+    from fitmark.answers import Fitted, restore
 
     found = OwnNumbers([], [])
     for question, answers in taken:
         for expectation in key.questions[question].expectations:
             variable, scale = expectation.variable, expectation.answer.scale or ""
             value = restore(answers.get(variable))
-            if isinstance(value, Fitted | Estimator):
-                found.fits.extend(_fit(question, variable, value))
+            if isinstance(value, Fitted) and (asked := expectation.answer.model):
+                found.fits.extend(_fit(question, variable, value, asked))
             else:
                 found.answers.extend(
                     OwnNumber(question, variable, number, scale, entry)
@@ -82,20 +82,19 @@ def _entries(value: object) -> Iterator[tuple[str, float]]:
             yield str(entry)[:60], float(number)  # type: ignore[arg-type]
 
 
-def _fit(question: str, variable: str, fit: Fitted | Estimator) -> Iterator[OwnFit]:
+def _fit(question: str, variable: str, fit: Fitted, asked: Any) -> Iterator[OwnFit]:
     import numpy as np
 
-    equations, columns = fit.coefficients.shape
-    names = fit.names or [f"predictor {at + 1}" for at in range(columns)]
-    terms = list(names)
-    if equations > 1:
-        terms = [f"{name} ({category})" for category in fit.categories[1:] for name in names]
+    from fitmark.marking.fits.kinds import kind_of
+
+    terms = list(fit.names)
+    if len(fit.coefficients) > 1:
+        terms = [f"{name} ({category})" for category in fit.categories[1:] for name in fit.names]
     estimates = fit.coefficients.ravel()
-    covariance = getattr(fit, "covariance", None)
+    covariance = fit.covariance if fit.robust is None else fit.robust
     variances = np.array([]) if covariance is None else np.diag(covariance)[: len(estimates)]
     errors = np.sqrt(variances) if (np.isfinite(variances) & (variances > 0)).all() else []
-    if equations == 1 and len(intercepts := getattr(fit, "intercepts", ())) == 1:
-        terms, estimates = [*terms, "Intercept"], np.append(estimates, intercepts)
     if len(terms) == len(estimates) <= MAX_ENTRIES and np.isfinite(estimates).all():
         numbers = estimates.tolist(), [float(error) for error in errors]
-        yield OwnFit(question, variable, fit.family, fit.link, terms, *numbers)
+        kind = kind_of(fit, asked)
+        yield OwnFit(question, variable, str(kind.family), str(kind.link), terms, *numbers)
