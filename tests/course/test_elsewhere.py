@@ -1,9 +1,13 @@
 """A student's other libraries, language or id never quietly changes a mark."""
 
+import msgspec
 import pytest
+from msgspec.structs import replace
 
+from fitmark.files import write_atomically
 from fitmark.gradebook import freshness
 from fitmark.gradebook.database import open_gradebook
+from fitmark.runner.environments import Environment, record_of
 from tests.course.builder import RIGHT, filled, hand_in, mark_by_hand, page_of
 
 BY_POSITION = RIGHT | {"eta-answer": "eta = fit.params[0] + 7 * fit.params[1]"}
@@ -55,6 +59,33 @@ def test_a_cell_that_fails_only_here_makes_what_rests_on_it_wait(course, regrade
     assert [of[s].status for s in ("slip", "same-slip", "right")] == ["review", "graded", "graded"]
     mark_by_hand(course, "colab", "eta", 2)
     assert regrade(course).of["colab"].score == 5
+
+
+def test_a_notebook_is_sent_to_the_libraries_nearest_its_own(course, regrade, runner, monkeypatch):
+    ours = freshness.installed_versions()
+    hand_in(course, "colab", content=as_run(course, BY_POSITION))
+    hand_in(course, "like-us", content=as_run(course, RIGHT, ours["pandas"]))
+    hand_in(course, "unrecorded", content=as_run(course, BY_POSITION, pandas=""))
+    assert "fitmark environment colab" in regrade(course).news[-1]
+
+    for name, pandas in {"colab": "2.2.2", "old": "1.5.3"}.items():
+        recorded = Environment(name, ours | {"pandas": pandas})
+        write_atomically(record_of(course.state, name), msgspec.json.encode(recorded))
+    sent, submit = [], runner.submit
+
+    def by_position_in_colab(job, environment=None):
+        sent.append(environment and environment.name)
+        if sent[-1] == "colab":
+            old = [
+                replace(s, source=s.source.replace("params[", "params.iloc[")) for s in job.steps
+            ]
+            job = replace(job, steps=tuple(old))
+        return submit(job)
+
+    monkeypatch.setattr(runner, "submit", by_position_in_colab)
+    again = regrade(course)
+    assert sent == ["colab", "colab", "old"]
+    assert ([each.score for each in again.results], again.news) == ([9, 9, 9], [])
 
 
 def test_a_change_of_the_graders_libraries_runs_the_code_again(course, regrade, monkeypatch):

@@ -16,8 +16,18 @@ from fitmark.gradebook.attempts import Attempts
 from fitmark.gradebook.partners import all_groups
 from fitmark.gradebook.records import Record
 from fitmark.gradebook.student_ids import own_ids
+from fitmark.runner.environments import environments
 
-_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "patsy", "scikit-learn", "matplotlib")
+_LIBRARIES = (
+    "python",
+    "numpy",
+    "pandas",
+    "scipy",
+    "statsmodels",
+    "patsy",
+    "scikit-learn",
+    "matplotlib",
+)
 
 
 def inputs_of(course: Course, assignment: Assignment, student: str) -> dict[str, str]:
@@ -30,14 +40,27 @@ def inputs_of(course: Course, assignment: Assignment, student: str) -> dict[str,
         shares = sorted(each.lateness.share for each in options)
         costs = [(shares.index(e.lateness.share), bool(e.lateness.doubt)) for e in options]
         inputs["attempts"] = digest([(e.attempt.key, e.too_late) for e in options], costs)
-    versions = ", ".join(f"{name} {each}" for name, each in installed_versions().items())
-    return assignment.inputs | inputs | {"libraries": versions}
+    versions = {
+        name: ", ".join(f"{library} {each[library]}" for library in _LIBRARIES if library in each)
+        for name, each in libraries_by_environment(course).items()
+    }
+    inputs["libraries"] = versions.pop("")
+    if versions:
+        inputs["environments"] = "; ".join(f"{name}: {each}" for name, each in versions.items())
+        inputs["environments"] += f" ({digest(environments(course.state))})"
+    return assignment.inputs | inputs
+
+
+def libraries_by_environment(course: Course) -> dict[str, dict[str, str]]:
+    """The grader's own come first, under no name."""
+    others = {each.name: each.versions for each in environments(course.state)}
+    return {"": installed_versions()} | others
 
 
 @cache
 def installed_versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
-    for name in _LIBRARIES:
+    for name in _LIBRARIES[1:]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     return found

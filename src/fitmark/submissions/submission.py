@@ -46,6 +46,10 @@ class Submission:
     notebook_files: dict[str, bytes] = field(default_factory=dict)
     """The notebooks as the student saved them, under their released file names."""
 
+    @property
+    def libraries(self) -> dict[str, str]:
+        return {name: v for each in self.saved.values() for name, v in each.libraries.items()}
+
     def work(self, given: Collection[str] = ()) -> str:
         """A digest of what the student wrote, which saving again or renaming does not change.
 

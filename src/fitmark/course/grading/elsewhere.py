@@ -7,6 +7,7 @@ from dataclasses import replace
 from fitmark.assignments.questions import Question
 from fitmark.calculation.answer_key import AnswerKey
 from fitmark.calculation.worked_solution import plain
+from fitmark.course.grading.task import NEEDS_ENVIRONMENT
 from fitmark.course.grading.work import Work
 from fitmark.results import Note, QuestionResult
 from fitmark.runner.job import Failure
@@ -34,6 +35,9 @@ def hold_back(
     if unexplained and (differences := _differences(work)):
         text = " ".join([*differences, "That may have changed an answer that lost marks."])
         notes.append(Note(text, review=True))
+    unrecorded = not work.saved.libraries.keys() - {"python"} and not _in_another_language(work)
+    if (held and unrecorded) or ((held or unexplained) and _differences(work)):
+        notes.append(NEEDS_ENVIRONMENT)
     return [waiting(each, causes[each.id]) if each.id in held else each for each in results], notes
 
 

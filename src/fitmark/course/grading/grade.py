@@ -10,6 +10,7 @@ from fitmark.assignments.assignment import Assignment, load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.lock import locked
 from fitmark.course.grading.grader import Grader
+from fitmark.course.grading.task import NEEDS_ENVIRONMENT
 from fitmark.course.handback.feedback import Move, settle
 from fitmark.course.running import Progress, Runner, no_progress
 from fitmark.course.workers import SMALLEST_CLASS, Workers
@@ -66,6 +67,10 @@ def grade(
             graded.ran = grader.ran
             graded.results, graded.moves = settle(
                 course, gradebook, assignment, records, progress, workers=workers
+            )
+        if others := sum(NEEDS_ENVIRONMENT in each.notes for each in graded.results):
+            graded.news.append(
+                f"Other libraries may affect {others} of these. {NEEDS_ENVIRONMENT.text}"
             )
         return graded
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import msgspec
 from nbgrader.api import Gradebook
@@ -15,6 +16,7 @@ from fitmark.course.running import Runner
 from fitmark.course.workers import Bench, Workers
 from fitmark.gradebook.freshness import has_gained_a_package, ids_allowed, with_ids
 from fitmark.gradebook.records import Record
+from fitmark.runner.environments import Environment, environments
 from fitmark.runner.job import Run
 
 _Running = tuple[Task, dict[JobKey, Future[Run]]]
@@ -53,11 +55,16 @@ class Grader:
             assert task.record
             yield task.student, task.record
 
+    @cached_property
+    def _environments(self) -> dict[str, Environment]:
+        return {each.name: each for each in environments(self.course.state)}
+
     def _run(self, task: Task) -> tuple[_Running, list[Future[Run]]]:
         running = {}
         for key, job in task.jobs.items():
             files = self.assignment.on(key.release).working_files | job.files
-            running[key] = self.runner.submit(msgspec.structs.replace(job, files=files))
+            whole = msgspec.structs.replace(job, files=files)
+            running[key] = self.runner.submit(whole, self._environments.get(key.environment))
         self.ran += bool(running)
         return (task, running), list(running.values())
 

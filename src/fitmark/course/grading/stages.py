@@ -2,8 +2,7 @@
 
 import pickle
 import traceback
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -14,7 +13,6 @@ import msgspec
 from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.deadlines import Receipt, read_receipt
 from fitmark.assignments.folder import Course
-from fitmark.assignments.keys import Keys
 from fitmark.assignments.source import nbgrader_of
 from fitmark.calculation.answer_key import AnswerKey
 from fitmark.course.exchange import copy_receipt
@@ -22,18 +20,18 @@ from fitmark.course.grading import repricing, runs
 from fitmark.course.grading.autograded import autograded_notebook
 from fitmark.course.grading.counted import counted
 from fitmark.course.grading.elsewhere import lost_marks, waiting
-from fitmark.course.grading.submission_marker import Marks, SubmissionMarker
+from fitmark.course.grading.handed import Handed, environments_for
+from fitmark.course.grading.submission_marker import Marks
 from fitmark.course.grading.task import JobKey, Task
 from fitmark.course.grading.work import Work
-from fitmark.digests import digest
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 from fitmark.gradebook.attempts import Attempts
-from fitmark.gradebook.freshness import installed_versions
+from fitmark.gradebook.freshness import libraries_by_environment
 from fitmark.gradebook.records import Record, question_key
 from fitmark.reports.own_numbers import OwnNumbers, own_numbers
 from fitmark.results import Note
-from fitmark.runner.job import Job, Run
+from fitmark.runner.job import Run
 from fitmark.submissions import Submission, read_submission
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
@@ -47,37 +45,17 @@ class _Intake:
     earlier_attempt: bool
     releases: list[str]
     """Those that it may have been worked on. Empty if it names one of which there is no record."""
+    environments: Sequence[str]
     jobs: dict[JobKey, str] = field(default_factory=dict)
     """The digest of each."""
     stored: dict[JobKey, Run] = field(default_factory=dict)
 
 
-class _Handed:
-    """Today's questions and keys, on the data and variants of one release."""
-
-    def __init__(self, course: Course, assignment: Assignment) -> None:
-        self.assignment = assignment
-        self.keys = Keys(assignment, course.state / "cache")
-        self.marker = SubmissionMarker(self.keys, course.students_with_work(assignment.name))
-        self.files_digest = digest(assignment.working_files)
-
-    def works(self, student: str, submission: Submission) -> dict[JobKey, Work]:
-        return {
-            JobKey(self.assignment.release_id, notebook.name): Work(
-                notebook,
-                submission.notebooks[notebook.name],
-                student if self.assignment.pool else None,
-                saved=submission.saved[notebook.name],
-                libraries=installed_versions(),
-            )
-            for notebook in self.assignment.notebooks
-        }
-
-
 class Stages:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self.course, self.assignment = course, assignment
-        self._on = cache(lambda release: _Handed(course, assignment.on(release)))
+        self._on = cache(lambda release: Handed(course, assignment.on(release)))
+        self._libraries = libraries_by_environment(course)
         self._answer_cells = {
             question_key(notebook.name, nbgrader_of(cell)["grade_id"]): question_key(
                 notebook.name, notebook.question_at.get(index, notebook.questions[-1]).id
@@ -101,18 +79,17 @@ class Stages:
             releases = [each.release_id for each in assignment.handed(submission.text)]
             lean = replace(submission, files={}, notebook_files={}, text="")
             attempt = chosen.attempt.fingerprint
-            intake = _Intake(lean, attempt, first.receipt, first.earlier, releases)
-            for handed in map(self._on, releases or [""]):
-                for key, work in handed.works(task.student, submission).items():
-                    job = self._job(task, handed, work, submission)
-                    intake.jobs[key] = runs.job_digest(job, handed.files_digest, work.libraries)
+            places = environments_for(submission, self._libraries)
+            intake = _Intake(lean, attempt, first.receipt, first.earlier, releases, places)
+            for handed, works in self._ways(task, intake):
+                for key, work in works.items():
+                    job, intake.jobs[key] = handed.job(task.student, work, submission)
                     path = self._run_path(task, key)
                     if not task.rerun and (run := runs.stored_run(path, intake.jobs[key])):
                         intake.stored[key] = run
                     else:
                         task.jobs[key] = job
-                pool = handed.assignment.pool
-                task.lane = pool.number_for(task.student) if pool else _seed(task.student)
+                task.lane = handed.lane(task.student)
             task.intake = pickle.dumps(intake)
         return task
 
@@ -127,15 +104,14 @@ class Stages:
                     return self._fail(task, [cause, *notes], try_again=True)
                 runs.store_run(self._run_path(task, key), intake.jobs[key], run)
             tried = []
-            for handed in map(self._on, intake.releases or [""]):
-                works = handed.works(task.student, intake.submission)
+            for handed, works in self._ways(task, intake):
                 for key, work in works.items():
                     work.run = intake.stored.get(key) or ran[key]
                 in_doubt = any(note.review for note in notes)
                 marks = handed.marker.mark(task.student, task.ids, [*works.values()], in_doubt)
                 tried.append((marks, handed, [*works.values()]))
-            # Numbers that are right for one release show that it is the one.
-            marks, handed, best = max(tried, key=lambda each: each[0].total)
+            # Numbers that are right on one release or set of libraries show that it is the one.
+            marks, handed, best = max(tried, key=lambda each: (each[0].total, each[0].settled))
             if len(tried) > 1:
                 marks.credits[:] = [None] * len(marks.credits)
             if not intake.releases:
@@ -143,26 +119,17 @@ class Stages:
             task.record = self._record(task, intake, handed, best, marks)
         return task
 
-    def _job(self, task: Task, handed: _Handed, work: Work, submission: Submission) -> Job:
-        assignment = handed.assignment
-        editable = self.course.config.Autograde.get("exclude_overwriting", {})
-        files = {
-            name: content
-            for name, content in submission.files.items()
-            if name not in assignment.working_files or name in editable.get(assignment.name, ())
-        }
-        key = handed.keys.of(work.notebook, assignment.pool.draws[0] if assignment.pool else None)
-        steps = work.steps(key.variables)
-        scripts = (c for name, c in (assignment.side_files | files).items() if name.endswith(".py"))
-        # Only on demand, since saving a notebook again would otherwise run it again.
-        if any("ipynb" in step.source or "%run" in step.source for step in steps) or any(
-            b"ipynb" in script for script in scripts
-        ):
-            files |= submission.notebook_files
-        return Job(steps, files, seed=_seed(task.student), limits=assignment.limits)
+    def _ways(self, task: Task, intake: _Intake) -> Iterator[tuple[Handed, dict[JobKey, Work]]]:
+        """Each release and environment that the work may have been done on: usually one."""
+        for handed in map(self._on, intake.releases or [""]):
+            for name in intake.environments:
+                yield (
+                    handed,
+                    handed.works(task.student, intake.submission, name, self._libraries[name]),
+                )
 
     def _record(
-        self, task: Task, intake: _Intake, handed: _Handed, works: list[Work], marks: Marks
+        self, task: Task, intake: _Intake, handed: Handed, works: list[Work], marks: Marks
     ) -> Record:
         course, name, submission = self.course, self.assignment.name, intake.submission
         notes = tuple(dict.fromkeys([*submission.notes, *marks.notes]))
@@ -177,7 +144,9 @@ class Stages:
             if file.lower().endswith(_PICTURES):
                 write_atomically(folder / file, content)
         copy_receipt(course.submitted(task.student, name), folder)
-        failures = [result.failure for work in works for *_, result in work.ran()]
+        # Only a package installed here later is a reason to run the code again.
+        here = [work for work in works if work.libraries is self._libraries[""]]
+        failures = [result.failure for work in here for *_, result in work.ran()]
         record = Record(
             inputs=task.inputs,
             questions=tuple(marks.questions),
@@ -194,7 +163,7 @@ class Stages:
             flagged_late=intake.receipt.flagged_late,
             earlier_attempt=intake.earlier_attempt,
             release=handed.assignment.release_id,
-            saved_with={k: v for work in works for k, v in work.saved.libraries.items()},
+            saved_with=submission.libraries,
             missing_modules=tuple({f.missing_module for f in failures if f and f.missing_module}),
         )
         repricing.keep_verdicts(course, name, task.student, record, marks.credits)
@@ -214,7 +183,7 @@ class Stages:
 
     def _run_path(self, task: Task, key: JobKey) -> Path:
         folder = runs.runs_folder(self.course, self.assignment.name, task.student)
-        return folder / f"{key.notebook}.{key.release}.json"
+        return folder / f"{'.'.join(filter(None, key))}.json"
 
     @contextmanager
     def _contained(self, task: Task) -> Iterator[None]:
@@ -247,7 +216,3 @@ def _numbers(work: Work, key: AnswerKey) -> OwnNumbers:
     ]
     for_a_person = any(question.kind == "manual" for question in work.notebook.questions)
     return own_numbers(key, taken if for_a_person else ())
-
-
-def _seed(student: str) -> int:
-    return zlib.crc32(student.encode(errors="replace"))

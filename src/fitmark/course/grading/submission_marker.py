@@ -25,6 +25,10 @@ class Marks:
     def total(self) -> float:
         return sum(question.score or 0 for question in self.questions)
 
+    @property
+    def settled(self) -> int:
+        return sum(question.score is not None for question in self.questions)
+
 
 @dataclass
 class SubmissionMarker:
