@@ -13,6 +13,7 @@ TITLES = {
     "another-model": "Worked from another model",
     "another-value": "Worked for another value",
     "neighbouring-quantity": "A neighbouring quantity",
+    "table-misread": "Own table read in another order",
     "term-left-out": "A term left out",
     "wrong-scale": "On another scale",
     "wrong-sign": "Sign reversed",
