@@ -52,6 +52,8 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its time is not the last attempt's, which is the one that fitmark.toml can state."""
     release: str = ""
     """The release that the work was marked on."""
+    environment: str = ""
+    """The one that it was run in, whose versions are in `inputs`. Empty for the grader's own."""
     saved_with: dict[str, str] = {}
     """The student's libraries, as the notebook recorded them. The grader's are in `inputs`."""
     missing_modules: tuple[str, ...] = ()

@@ -31,6 +31,7 @@ _CAUSES = {
     "limits": "limits changed",
     "attempts": "another attempt counts",
     "libraries": "libraries changed",
+    "environments": "environments changed",
     "fitmark": "fitmark was upgraded",
 }
 
