@@ -31,6 +31,10 @@ _OWED = {
         "The question needs the usual ones, so fit the model without it."
     ),
     CHANGED: SENTENCES[CHANGED],
+    "table-misread": (
+        "Your table is right, but its rows or columns are not in the order that you have assumed. "
+        "pandas sorts labels alphabetically, so take each count by its labels."
+    ),
 }
 
 # Each is one decision about the data, which later answers inherit without naming it as an input.
