@@ -98,7 +98,7 @@ def quasibinomial(
 def conditional_logit(formula: str, data: str, *, groups: str, **options: Any) -> Model:
     """A logit within matched sets, choices among alternatives, or panels.
 
-    key.conditional_logit("case ~ exposed", data="matched", groups="pair")
+    key.conditional_logit("I(prog == 'academic') ~ ses", data="hsb", groups="write")
     """
     return _model(families.CONDITIONAL_LOGIT, formula, data, options, groups=groups)
 
