@@ -18,7 +18,7 @@ PAGE = ROOT / "docs" / "quantities.md"
 MARKER = "<!-- scripts/make_reference.py writes the rest. -->"
 TOPICS = {
     "Probabilities and ratios": "scales linear_predictor ratios",
-    "Coefficients and effects": "estimates combinations marginal_effects",
+    "Coefficients and effects": "estimates combinations rescaled marginal_effects",
     "Tests and intervals": "wald_tests joint_tests likelihood_ratio intervals",
     "Fit": "likelihood pseudo_r2 diagnostics",
     "Classification": "classification scoring",

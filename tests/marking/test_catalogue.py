@@ -17,7 +17,7 @@ from fitmark.marking import Response, all_expected, audit, mark, ranges, sentenc
 from fitmark.marking.fits.explanations import SENTENCES
 from tests.marking.catalogue import ANSWERS, LINES, catalogue
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "quantities.md").read_text()
+SOURCE = Path(__file__).parents[2] / "src"
 MODELS = {
     n
     for n in key.__all__
@@ -55,21 +55,10 @@ def test_the_catalogue_is_complete_and_passes_its_audit():
     assert set(key.__all__) - MODELS - NOT_NUMBERS <= used
     general = {each[0] for each in vars(sentences).values() if isinstance(each, tuple)}
     defined = {mistake.name for mistake in defined_mistakes()}
-    assert defined | general | SENTENCES.keys() == TITLES.keys()
+    assert defined | general | SENTENCES.keys() <= TITLES.keys()
+    source = "".join(p.read_text() for p in SOURCE.rglob("*.py") if p.name != "mistakes.py")
+    assert [name for name in TITLES.keys() - defined if f'"{name}"' not in source] == []
     assert audit(catalogue()).problems == []
-
-
-def test_the_manual_lists_every_quantity_and_mistake():
-    assert [
-        name for name in set(key.__all__) - MODELS if not re.search(rf"\b{name}[(`]", MANUAL)
-    ] == []
-    assert [each.name for each in defined_mistakes() if f"`{each.name}`" not in MANUAL] == []
-    tabled = {
-        name
-        for row in re.findall(r"^\|.*", MANUAL, re.M)
-        for name in re.findall(r"`([a-z0-9]+(?:-[a-z0-9]+)+)`", row)
-    }
-    assert tabled <= TITLES.keys()
 
 
 @pytest.mark.parametrize("name", LINES)

@@ -149,6 +149,11 @@ from fitmark.key.quantities.ratios import (
     ratio_per_doubling,
     relative_risk_ratio,
 )
+from fitmark.key.quantities.rescaled import (
+    slope_at_probability,
+    standardized_coefficient,
+    turning_point,
+)
 from fitmark.key.quantities.scales import (
     crossing,
     difference,
@@ -157,6 +162,7 @@ from fitmark.key.quantities.scales import (
     odds_ratio_between,
     prediction,
     probability,
+    ratio,
     risk_ratio,
 )
 from fitmark.key.quantities.scoring import (
@@ -211,12 +217,12 @@ __all__ = [
     "probability_interval", "probit", "proportion", "published_linear", "published_logit",
     "published_multinomial", "published_negative_binomial", "published_ordinal",
     "published_poisson", "published_probit", "quantity", "quasi_se", "quasibinomial",
-    "quasipoisson", "r_squared", "rate_ratio", "ratio_interval", "ratio_per_doubling", "recall",
-    "relative_risk_ratio", "require", "residual_df", "risk_ratio", "sequence_probability",
-    "softmax", "specificity", "standard_error", "standardized_residuals", "theta",
-    "truncated_negative_binomial", "truncated_poisson", "variance", "vector", "vuong", "wald_chi2",
-    "wald_p", "wald_z", "zero_inflated_negative_binomial", "zero_inflated_poisson",
-    "zero_part_probability",
+    "quasipoisson", "r_squared", "rate_ratio", "ratio", "ratio_interval", "ratio_per_doubling",
+    "recall", "relative_risk_ratio", "require", "residual_df", "risk_ratio", "sequence_probability",
+    "slope_at_probability", "softmax", "specificity", "standard_error", "standardized_coefficient",
+    "standardized_residuals", "theta", "truncated_negative_binomial", "truncated_poisson",
+    "turning_point", "variance", "vector", "vuong", "wald_chi2", "wald_p", "wald_z",
+    "zero_inflated_negative_binomial", "zero_inflated_poisson", "zero_part_probability",
 ]  # fmt: skip
 
 globals().update({name: _with_advice(name, globals()[name]) for name in __all__})

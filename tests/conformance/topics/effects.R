@@ -60,6 +60,11 @@ record("counts", claims, function(m) average(m, set(motor, young = 1)) - average
 record("ordered", ordered, function(m) slope(m, graduate, "gpa", 1e-4))
 record("ordered_dummy", ordered, function(m) (average(m, set(graduate, pared = 1)) - average(m, set(graduate, pared = 0)))[3])
 record("choice", choice, function(m) slope(m, hsb, "write", 1e-3))
+record("turning", curved, function(m) -coef(m)[2] / (2 * coef(m)[3]))
+record("trade", plain, function(m) coef(m)[2] / coef(m)[3])
+v$per_sd <- coef(tight_glm(good ~ scale(alcohol) + sulphates, binomial, wines))[2]
+v$fully_standardized <- v$per_sd / sqrt(var(predict(plain)) + pi^2 / 3)
+v$steepness <- coef(plain)[2] * dlogis(qlogis(0.2))
 v$every <- mean(dlogis(predict(plain))) * coef(plain)[-1]
 v$spline <- slope(tight_glm(good ~ bs(alcohol, df = 4), binomial, wines), data.frame(alcohol = 11), "alcohol")
 v$average.interval <- v$average + qnorm(c(0.025, 0.975)) * v$average.se
@@ -91,7 +96,7 @@ gain <- logLik(glm.nb(write ~ 1, hsb, control = glm.control(1e-10, 100))) - logL
 v$boundary <- pchisq(2 * gain, 1, lower.tail = FALSE) / 2
 
 # confint interpolates along the profile, so give it small steps.
-fine <- function(m, term, level = 0.95) confint(profile(m, term, alpha = 0.01, maxsteps = 200, del = 0.05), term, level)
+fine <- function(m, term, level = 0.95) confint(profile(m, term, alpha = 0.01, maxsteps = 400, del = 0.015), term, level)
 v$profile.logit <- fine(crossed, "write")
 v$profile.ratio <- exp(fine(claims, "young", 0.9))
 v$profile.quasi <- fine(quasi, "young")

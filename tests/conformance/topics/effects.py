@@ -42,6 +42,8 @@ ESTIMATES = {
     "ordered_dummy": "key.marginal_effect(ordered, 'pared', category='very likely')",
     "choice": "key.marginal_effect(choice, 'write')",
     "combination": "key.linear_combination(crossed, {'ses[low]': 1, 'ses[low]:write': 50})",
+    "turning": "key.turning_point(curved, 'alcohol')",
+    "trade": "key.ratio(key.coefficient(plain, 'alcohol'), key.coefficient(plain, 'sulphates'))",
     "crossing": "key.crossing(key.logit('good ~ alcohol', 'wines'), 'alcohol', 0.4)",
 }
 CASES = ESTIMATES | {f"{name}.se": f"se({text})" for name, text in ESTIMATES.items()}
@@ -76,6 +78,9 @@ CASES |= {
     "standardized_residuals": "key.standardized_residuals(claims)",
     "leverages": "key.leverages(claims)",
     "cooks_distances": "key.cooks_distances(claims)",
+    "per_sd": "key.standardized_coefficient(plain, 'alcohol')",
+    "fully_standardized": "key.standardized_coefficient(plain, 'alcohol', 'xy')",
+    "steepness": "key.slope_at_probability(plain, 'alcohol', 0.2)",
     "brier": "key.brier_score(plain)",
     "r_squared": "key.r_squared(line)",
     "r_squared.correlation": "key.r_squared(claims, 'correlation')",

@@ -399,6 +399,22 @@ def difference(a: Any, b: Any) -> Quantity:
     )
 
 
+def ratio(a: Any, b: Any) -> Quantity:
+    """a / b, such as one coefficient over another.
+
+    key.ratio(key.coefficient("fit", "long_term"), key.coefficient("fit", "int_rate"))
+    """
+    return define(
+        lambda a, b: a / b,
+        "The ratio is ${a} / {b} = {value}$.",
+        _INVERTED,
+        labels="a",
+        unshown=0,
+        a=a,
+        b=b,
+    )
+
+
 _INVERTED = slip(
     "inverted-ratio",
     "{given} is the ratio upside down. The group that you compare against goes below.",
