@@ -15,8 +15,6 @@ from fitmark.models.reference import Reference
 from fitmark.models.rows import select_rows
 from fitmark.models.setup import Setup
 
-Solved = Reference  # Until marking/fits stops using it.
-
 __all__ = [
     "FAMILIES", "LINKS", "Family", "Fit", "Link", "Model", "Problem", "Published", "Reference",
     "Setup", "Statistics", "select_rows",

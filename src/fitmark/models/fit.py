@@ -18,8 +18,6 @@ from fitmark.models.links import LINKS, Link
 from fitmark.models.names import listed
 from fitmark.models.outcome import Outcome
 
-INVERSE_LINKS = LINKS  # Until marking/fits stops using it.
-
 
 @dataclass(frozen=True, eq=False)
 class Fit:

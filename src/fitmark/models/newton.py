@@ -38,19 +38,3 @@ def for_each_equation(change: np.ndarray, equations: int, others: int) -> np.nda
     whole[:rows, :columns] = np.kron(np.eye(equations), change)
     whole[rows:, columns:] = np.eye(others)
     return whole
-
-
-# Until marking/fits stops using them.
-OTHER_LINKS = {("binomial", "probit"), ("binomial", "cloglog"), ("ordinal", "probit")}
-
-
-def statistics_at(problem, coefficients, cutpoints, alpha=None):  # type: ignore[no-untyped-def]
-    return problem.statistics(np.append(coefficients, cutpoints), alpha)
-
-
-def __getattr__(name):  # type: ignore[no-untyped-def]
-    if name != "Problem":
-        raise AttributeError(name)
-    from fitmark.models.problem import Problem
-
-    return Problem

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 class Reference:
     def __init__(self, model: Model, table: pd.DataFrame, setup: Setup) -> None:
-        self.model = self.spec = model
+        self.model = model
         self.whole_table = table
         """Before `rows` picked from it."""
         self.setup = setup

@@ -137,10 +137,6 @@ class Setup:
         ).with_parameters(problem.parameters)
 
     @property
-    def estimates(self) -> Fit:  # Until marking/fits stops using it.
-        return self.fit
-
-    @property
     def has_scale(self) -> bool:
         return self.family.has_scale or self.dispersion is not None
 

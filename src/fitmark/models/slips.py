@@ -17,17 +17,13 @@ def slips(right: Setup, whole_table: pd.DataFrame) -> dict[str, Setup]:
     return dict(
         [
             *right.family.slips(right),
-            *data_slips(right, whole_table).items(),
+            *_weights(right),
+            *_rows(right, whole_table),
             *_terms(right),
             *_offset(right),
             *_estimation(right),
         ]
     )
-
-
-def data_slips(right: Setup, whole_table: pd.DataFrame) -> dict[str, Setup]:
-    """Those that change which rows count, or how much."""
-    return dict([*_weights(right), *_rows(right, whole_table)])
 
 
 def on_rows(setup: Setup, table: pd.DataFrame) -> Setup:
