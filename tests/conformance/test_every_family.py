@@ -10,6 +10,7 @@ from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.quantity import BadKey
 from fitmark.errors import ModelError
 from fitmark.key.loading import load_key
+from fitmark.marking import audit
 from tests.marking.helpers import table
 
 GRADES = '["poor", "fair", "good"]'
@@ -100,3 +101,10 @@ def test_a_quantity_with_no_meaning_is_refused_with_its_cause(model, name, words
 @pytest.mark.parametrize("model", ["ordinal", "multinomial"])
 def test_effects_on_the_categories_cancel(model):
     assert np.sum(outcomes(model)["marginal_effect"].point) == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_verify_tells_each_mistaken_fit_from_the_others(model):
+    found = audit(load_key({"m": f'key.expect("m", key.{MODELS[model]})'}, table))
+    assert found.problems == []
+    assert found.mistakes >= 4

@@ -32,7 +32,6 @@ key.expect("x", 1)
 def test_nine_in_ten_take_one_line():
     regions = {text: f'key.expect("x", key.{call})' for text, call in QUESTIONS.items() if call}
     problems = audit(load_key({"set-up": SET_UP} | regions, table)).problems
-    for p in problems:
     # Where a mistake lands too near the answer on this data, the cure is an option in that line.
     assert [each for each in problems if "drop=[" not in each.text] == []
     print(f"{len(regions)} of {len(QUESTIONS)}; {len({p.question for p in problems})} need drop=")

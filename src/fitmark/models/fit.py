@@ -64,6 +64,7 @@ class Fit:
     converged: bool = True
 
     def __post_init__(self) -> None:
+        # A name stands for its entry in the table.
         object.__setattr__(self, "family", FAMILIES[self.family])
         object.__setattr__(self, "link", LINKS[self.link])
 

@@ -46,6 +46,7 @@ class Setup:
     """A row of weight 3 counts as three rows."""
 
     def __post_init__(self) -> None:
+        # A name stands for its entry in the table.
         object.__setattr__(self, "family", FAMILIES[self.family])
         object.__setattr__(self, "link", LINKS[self.link])
 

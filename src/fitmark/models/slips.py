@@ -32,10 +32,6 @@ def on_rows(setup: Setup, table: pd.DataFrame) -> Setup:
     return replace(setup, rows=rows, design=replace(setup.design, rows=rows), zero=zero)
 
 
-def in_percent(setup: Setup) -> Setup:
-    return replace(setup, response=replace(setup.response, code=f"100 * ({setup.response.code})"))
-
-
 def _with_columns(setup: Setup, columns: list[Column]) -> Setup:
     return replace(setup, design=replace(setup.design, columns=tuple(columns)))
 
