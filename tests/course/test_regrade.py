@@ -79,11 +79,11 @@ def test_a_hand_mark_is_queued_again_when_its_points_change(marked, regrade):
     assert "out of 3" in result.notes[0].text
 
 
-def test_changed_data_runs_the_code_again(marked, regrade):
+def test_data_changed_after_release_moves_nobody(marked, regrade):
     path = marked.source(NAME) / "data" / "study.csv"
     path.write_text("".join(path.read_text().splitlines(True)[:300]))
     again = regrade(marked)
-    assert (again.ran, again.of["right"].score) == (2, 11.5)
+    assert (again.ran, again.moves, again.of["right"].score) == (0, [], 11.5)
 
 
 def test_questions_can_be_added_and_removed_after_hand_marking(marked, regrade):
