@@ -88,7 +88,7 @@ def test_a_text_column_is_verified_and_worked():
         ('key.expect("x", key.aic(fit))', 'in quotes, as "fit"'),
         ('key.expect("x", key.aic("fitt"))', 'Did you mean "fit"?'),
         ('key.expect("x", key.odd_ratio("fit", "debt"))', 'Did you mean "odds_ratio"?'),
-        ('key.expect("x", key.aic("fit"), tolerance=1)', "key.expect takes variable, answer"),
+        ('key.expect("x", key.aic("fit"), tolerance=1)', "takes variable, answer"),
     ],
 )
 def test_an_authors_error_names_the_cure(region, cure):

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import difflib
-import inspect
 import re
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -97,7 +96,7 @@ class AnswerKey:
             if not (self.writing.expectations or self.writing.plot):
                 raise BadKey("The hidden region ran without reaching key.expect.")
         except (Exception, SystemExit) as error:
-            self.writing.error = explain(error, namespace)
+            self.writing.error = explain(error)
             # Capture the answers all the same, and let what is built on them fail too.
             stated = self.variables(question)
             for variable in dict.fromkeys(_EXPECT.findall("".join(region))):
@@ -125,7 +124,7 @@ def _compiled(region: str) -> CodeType:
     return compile(region, _REGION, "exec")
 
 
-def explain(error: BaseException, namespace: Mapping[str, Any] = {}) -> str:
+def explain(error: BaseException) -> str:
     """An author's bug in one line, with its cure where that is known."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == _REGION]
@@ -133,11 +132,11 @@ def explain(error: BaseException, namespace: Mapping[str, Any] = {}) -> str:
         return f"The right answer cannot be worked out: {error}."
     kind = "" if isinstance(error, (BadKey, ModelError)) else f"{type(error).__name__}: "
     where = f" (line {lines[-1]} of the hidden region)" if lines else ""
-    cure = _cure(error, namespace.get("key"))
+    cure = _cure(error)
     return f"{kind}{error}{where}" + (cure and f".{cure}")
 
 
-def _cure(error: BaseException, key: Any) -> str:
+def _cure(error: BaseException) -> str:
     if isinstance(error, NameError) and error.name:
         return (
             " A key cannot see the notebook's variables or imports. Name an earlier answer in "
@@ -148,9 +147,6 @@ def _cure(error: BaseException, key: Any) -> str:
         return _nearest(error.name, known)
     if isinstance(error, KeyError):
         return " Check that name against the columns of the data and the terms of the model."
-    called = re.match(r"(\w+)\(\) (got|missing|takes)", str(error))
-    if isinstance(error, TypeError) and called and callable(used := getattr(key, called[1], None)):
-        return f" key.{called[1]} takes {', '.join(inspect.signature(used).parameters)}."
     return ""
 
 

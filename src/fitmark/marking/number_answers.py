@@ -7,6 +7,7 @@ import numpy as np
 
 from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import Value
 from fitmark.marking import sentences, wrong_column
 from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_slip
 from fitmark.marking.follow_through import Basis, History, Own, is_trivial
@@ -32,6 +33,10 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
             best = found, basis
             if found.share == 1:
                 history.record(basis.answered(expectation, found.value), explained=True)
+                if _is_reordered(given, found):
+                    as_typed = Value(given.numbers, found.value.labels)
+                    own = Own(expectation, as_typed, True, basis.fitted, owes=("table-misread",))
+                    history.record(own)
                 if basis.slips:
                     message = sentences.follow_through(basis.slips)
                     return replace(part, outcome="follow_through", credit=1.0, message=message)
@@ -79,6 +84,12 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         mistake=diagnosis.name,
         mistake_title=diagnosis.title,
     )
+
+
+def _is_reordered(given: Parsed, found: Match) -> bool:
+    """A table that is right by its labels, which the student may go on to read by position."""
+    is_table = given.numbers.ndim == 2 and given.numbers.shape == np.shape(found.value.point)
+    return is_table and not np.array_equal(given.numbers, found.value.point)
 
 
 def _paid_at(diagnosis: Diagnosis, expectation: Expectation, history: History) -> str | None:

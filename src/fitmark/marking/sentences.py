@@ -183,7 +183,8 @@ def failed(variable: str, failure: str, missing: str | None) -> str:
             f"`{variable}` has no value, because your code for it needs `{missing}`, an earlier "
             "answer that is missing. Any value there would have let this step be marked."
         )
-    return f"`{variable}` has no value, because your code stopped. {plain(failure[:300])}"
+    said = plain(failure[:300]).removesuffix(".")
+    return f"`{variable}` has no value, because your code stopped. {said}."
 
 
 def not_by_hand(shortcut: str) -> str:
