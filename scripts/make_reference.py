@@ -81,7 +81,8 @@ def _names(names: Iterable[str]) -> str:
 
 
 def reference() -> str:
-    lines, shown = [], set()
+    lines: list[str] = []
+    shown: set[str] = set()
     for topic, modules in TOPICS.items():
         lines += [f"### {topic}", ""]
         proved: dict[str, None] = {}

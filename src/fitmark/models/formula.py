@@ -48,7 +48,7 @@ def check_reference(terms: Terms, rows: Rows, reference: Mapping[str, Any]) -> N
 def columns_of(terms: Terms, rows: Rows, reference: Mapping[str, Any]) -> tuple[Column, ...]:
     factors = _factors_in(terms, rows)
     codings = [(code, *_coding(code, rows, reference.get(name))) for name, code in factors.items()]
-    columns = []
+    columns: list[Column] = []
     for column in _columns(terms, tuple(codings)):
         choices = [_basis(factor, rows) for factor in column.factors]
         columns += map(Column, itertools.product(*choices))

@@ -56,7 +56,8 @@ class IdentityLink(Link):
     def eta(self, mean: Any) -> Any:
         return mean
 
-    mean = eta
+    def mean(self, eta: Any) -> Any:
+        return eta
 
     def log_slope(self, eta: Any) -> Any:
         return 0 * eta

@@ -144,7 +144,7 @@ class Setup:
     @property
     def title(self) -> str:
         """Such as "a Poisson model"."""
-        return self.family.title(self)
+        return self.family.described(self)
 
     @property
     def call(self) -> str:

@@ -65,6 +65,7 @@ record("trade", plain, function(m) coef(m)[2] / coef(m)[3])
 v$per_sd <- coef(tight_glm(good ~ scale(alcohol) + sulphates, binomial, wines))[2]
 v$fully_standardized <- v$per_sd / sqrt(var(predict(plain)) + pi^2 / 3)
 v$steepness <- coef(plain)[2] * dlogis(qlogis(0.2))
+v$threshold <- diff(tapply(wines$good, wines$alcohol > 11, mean))
 v$every <- mean(dlogis(predict(plain))) * coef(plain)[-1]
 v$spline <- slope(tight_glm(good ~ bs(alcohol, df = 4), binomial, wines), data.frame(alcohol = 11), "alcohol")
 v$average.interval <- v$average + qnorm(c(0.025, 0.975)) * v$average.se

@@ -11,6 +11,7 @@ DEFINITIONS = """
 crossed = key.logit("I(prog == 'academic') ~ ses * write", "hsb")
 curved = key.logit("good ~ alcohol + I(alcohol ** 2) + np.log(sulphates)", "wines")
 spline = key.logit("good ~ bs(alcohol, df=4)", "wines")
+stepped = key.logit("good ~ I(alcohol > 11)", "wines")
 plain = key.logit("good ~ alcohol + sulphates", "wines")
 ordered = key.ordinal(
     "apply ~ pared + gpa", "graduate", ["unlikely", "somewhat likely", "very likely"]
@@ -48,6 +49,7 @@ ESTIMATES = {
 }
 CASES = ESTIMATES | {f"{name}.se": f"se({text})" for name, text in ESTIMATES.items()}
 CASES |= {
+    "threshold": "key.marginal_effect(stepped, 'I(alcohol > 11)')",
     "every": "key.marginal_effect(plain)",
     "spline": "key.marginal_effect(spline, 'alcohol', at=dict(alcohol=11))",
     "average.interval": "key.interval(key.marginal_effect(crossed, 'write'))",

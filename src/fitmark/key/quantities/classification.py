@@ -44,7 +44,8 @@ def _category_table(model: Quantity, data: str | None, rows: str | None) -> Quan
         slip(
             "matrix-transposed",
             f"Your rows and columns are swapped. {_LAYOUT}",
-            lambda value: value.T,
+            # A table that is not square can only be read one way, so either way passes.
+            lambda value: value.T if len(value) == len(value.T) else None,
         ),
         extra(
             "scored-on-training-rows",

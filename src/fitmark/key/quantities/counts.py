@@ -87,7 +87,7 @@ def expected_count(
         raise BadKey("η alone does not give this model's expected count. Give the model and at=.")
     return define(
         lambda model, mean, zero=None: model.family.expected(model, mean, zero),
-        lambda model: f"That is μ. {model.family.expected_words}: {{value}}.",
+        lambda model: f"Now allow for the zeros. {model.family.expected_words}: {{value}}.",
         slip(
             "zeros-not-allowed-for",
             "{given} is exp(η), the mean before the model's treatment of zeros. Allow for it.",
@@ -157,8 +157,8 @@ def _mean(eta: Quantity, at: At, rest: str | None, exposure: Any) -> Quantity:
 
     return define(
         lambda rate, exposure: rate * exposure,
-        lambda exposure: (
-            "So the expected count is {value}."
+        lambda exposure, model=None: (
+            f"So {'μ' if model and not model.family.glm else 'the expected count'} is {{value}}."
             if exposure == 1
             else r"Multiply by the exposure: ${rate} \times {exposure} = {value}$."
         ),

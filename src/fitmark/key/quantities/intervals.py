@@ -143,6 +143,8 @@ def coefficient_interval(
         limits = coefficient(
             _profile_interval(model_values.model_of(source), term, level, category), per=per
         )
+        if per < 0:
+            limits.formula = lambda b: per * b[::-1]
         limits.labels, limits.any_order = _LIMITS["labels"], True  # type: ignore[assignment]
         return limits
     if at:

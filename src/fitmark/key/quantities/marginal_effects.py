@@ -1,174 +1,20 @@
 """Marginal effects and average predictions, on the outcome's own scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from fitmark.calculation.quantity import BadKey, Formula, Quantity
 from fitmark.calculation.rounding import WORKING_DIGITS, digit
 from fitmark.calculation.worked_solution import number, plain
-from fitmark.errors import Unavailable
 from fitmark.key.quantities import model_values
 from fitmark.key.quantities.linear_predictor import At, filled_in, one_category
 from fitmark.key.shortcuts import PREDICTION
 from fitmark.key.step import define, extra, percent, slip
 from fitmark.models import Fit
-from fitmark.models.design import Column, Factor
-from fitmark.models.names import friendly, listed, split_level
-from fitmark.models.names import plain as spelling
-from fitmark.models.rows import variables_in
-from fitmark.models.scenarios import Matrices, Scenario, level_of
-
-_STEP = 1e-4
-"""Of a central difference, in standard deviations."""
-
-
-@dataclass(frozen=True)
-class _Way:
-    """How an effect is worked out. The defaults are the key's own route."""
-
-    change: Any = None
-    discrete: bool | None = None
-    column_means: bool = False
-    """At the mean of x², not the square of the mean, as `get_margeff(at="mean")` is."""
-    per_exposure: bool = False
-    """For one unit of exposure, as `get_margeff` is."""
-    alone: bool = False
-    """Only the term's own column moves, as in `get_margeff`."""
-
-
-def _columns(fit: Fit) -> tuple[Column, ...]:
-    return fit.design.columns + (fit.zero.design.columns if fit.zero else ())
-
-
-def _factors(fit: Fit) -> list[Factor]:
-    return list(dict.fromkeys(factor for column in _columns(fit) for factor in column.factors))
-
-
-def _levels(fit: Fit, term: str) -> tuple[str, Any, Any] | None:
-    """For a factor: its variable, its reference level, and the level that the term names."""
-    code, level = split_level(term)
-    variable = friendly(code)
-    dummies = [f for f in _factors(fit) if f.coding and friendly(f.code) == variable]
-    if not dummies or variable not in fit.variables:
-        return None
-    levels = list(dict.fromkeys(name for dummy in dummies for name, _ in dummy.coding))
-    unnamed = [name for name in levels if name not in {dummy.suffix for dummy in dummies}]
-    base = "(reference)" if dummies[0].open_ended else (unnamed or levels)[0]
-    others = [name for name in levels if name != base]
-    if level is None and len(others) == 1:
-        level = others[0]
-    if level not in others:
-        terms = listed(f"{variable}[{name}]" for name in others)
-        raise Unavailable(f'Name a level of "{variable}" to compare with its reference: {terms}.')
-    return (
-        variable,
-        level_of(fit.design, variable, base),
-        level_of(fit.design, variable, str(level)),
-    )
-
-
-def _every_term(fit: Fit) -> list[str]:
-    names = ([f.name] if f.coding else variables_in(f.code) for f in _factors(fit))
-    return list(dict.fromkeys(name for each in names for name in each))
-
-
-def _own_columns(fit: Fit, term: str) -> np.ndarray:
-    if (levels := _levels(fit, term)) and "[" not in term:
-        term = f"{levels[0]}[{levels[2]}]"
-    own = np.array([spelling(column.name) == spelling(term) for column in _columns(fit)])
-    if not own.any():
-        raise Unavailable(
-            f'The model has no variable "{term}". Its variables: {listed(fit.variables)}.'
-        )
-    return own
-
-
-def _spread(fit: Fit, variable: str) -> float:
-    return float(fit.table[variable].astype(float).std()) if fit.design.rows else 1.0
-
-
-def _is_binary(fit: Fit, term: str) -> bool:
-    return bool(fit.design.rows and term in fit.variables and fit.table[term].isin([0, 1]).all())
-
-
-def _ends(fit: Fit, term: str, where: Scenario, way: _Way) -> tuple[Matrices, Matrices, Any]:
-    """The rows before and after the change, and for a derivative its size."""
-
-    def rows(scenario: Scenario) -> Matrices:
-        if way.column_means:
-            found = replace(scenario, means=False).of(fit).column_means()
-        else:
-            found = scenario.of(fit)
-        return replace(found, offset=0 * found.offset) if way.per_exposure else found
-
-    levels = _levels(fit, term)
-    variable = levels[0] if levels else friendly(term)
-    change = levels[1:] if levels and way.change is None else way.change
-    if change is None and (way.discrete or (way.discrete is None and _is_binary(fit, variable))):
-        change = (0, 1)
-    if way.alone or variable not in fit.variables:
-        own = _own_columns(fit, term)
-        if not way.alone:
-            own = _through_interactions(fit, own, rows(where))
-        if change is not None and way.discrete is not False:
-            if way.change is not None or not way.alone:
-                raise Unavailable(f"Give change= for a variable: {listed(fit.variables)}.")
-            start = rows(where).changed(lambda x: x * ~own)
-            return start, start.changed(lambda x: x + own), None
-        step = _STEP * float(np.abs(rows(where).x[:, _own_columns(fit, term)]).mean() or 1) / 10
-        low, high = (rows(where).changed(lambda x, k=k: x + k * own) for k in (-step, step))  # type: ignore[misc]
-        return low, high, 2 * step
-    if isinstance(change, tuple):
-        return (
-            rows(where.setting({variable: change[0]})),
-            rows(where.setting({variable: change[1]})),
-            None,
-        )
-    if change is not None:
-        if change == "sd" and not fit.design.rows:
-            raise Unavailable("A published model has no rows. Give change= as a number.")
-        amount = _spread(fit, variable) if change == "sd" else change
-        return rows(where), rows(where.adding(variable, amount)), None
-    step = _STEP * _spread(fit, variable)
-    if fit.design.rows and (least := fit.table[variable].min()) > 0:
-        step = min(step, 1e-3 * least)  # Its log or root may be in the model.
-    low, high = rows(where.adding(variable, -step)), rows(where.adding(variable, step))
-    if np.abs(high.x - low.x).max() == 0 or _jumps(fit, variable):
-        raise Unavailable(f'The model moves in steps with "{variable}". Give change=(from, to).')
-    return low, high, 2 * step
-
-
-def _jumps(fit: Fit, variable: str) -> bool:
-    """It is in a term such as I(age > 40)."""
-    codes = [f.code for f in _factors(fit) if variable in variables_in(f.code)]
-    return any(sign in code for code in codes for sign in ("<", ">", "==", "!=", "//"))
-
-
-def _through_interactions(fit: Fit, own: np.ndarray, rows: Matrices) -> np.ndarray:
-    """How every column moves with a term such as log(x)."""
-    columns, place = _columns(fit), int(np.argmax(own))
-    factors = set(columns[place].factors)
-    moves = np.zeros_like(rows.x)
-    for i, column in enumerate(columns):
-        if factors <= set(column.factors):
-            rest = set(column.factors) - factors
-            partners = [j for j, other in enumerate(columns) if set(other.factors) == rest]
-            if rest and not partners:
-                raise Unavailable(f"Name a variable, not a term: {listed(fit.variables)}.")
-            moves[:, i] = rows.x[:, partners[0]] if rest else 1
-    return moves
-
-
-def _effect(fit: Fit, term: str | None, where: Scenario, way: _Way) -> Any:
-    if term is None:
-        effects = {each: _effect(fit, each, where, way) for each in _every_term(fit)}
-        return pd.DataFrame(effects).T if fit.categories else pd.Series(effects)
-    low, high, size = _ends(fit, term, where, way)
-    effect = (high.prediction(fit) - low.prediction(fit)) / (size or 1)
-    return pd.Series(effect, fit.categories) if fit.categories else effect
+from fitmark.models.effects import Way, effect_of, ends_of, every_term, own_columns
+from fitmark.models.scenarios import Scenario
 
 
 def _scenario(model: Quantity, at: At, rest: str | None, rows: str | None) -> Quantity:
@@ -186,11 +32,15 @@ def _scenario(model: Quantity, at: At, rest: str | None, rows: str | None) -> Qu
 
 
 def _is_averaged(model: Fit, where: Scenario) -> bool:
-    return not where.means and not set(model.variables) <= dict(where.at).keys()
+    left_open = set(model.variables) - dict(where.at).keys()
+    return bool(model.design.rows and left_open and not where.means)
 
 
 def _placed(model: Fit, where: Scenario) -> str:
-    values = ", ".join(f"{plain(name)} = {plain(value)}" for name, value in where.at)
+    values = ", ".join(
+        f"{plain(name)} = {plain(value) if isinstance(value, str) else number(value)}"
+        for name, value in where.at
+    )
     if _is_averaged(model, where):
         return f"in each row{f' with {values}' * bool(values)}, and average over the rows"
     return f"at {' and '.join(filter(None, [values, 'the means' * where.means]))}"
@@ -220,11 +70,11 @@ def marginal_effect(
         raise BadKey(f'change= is a number, "sd" or a pair (from, to), not {change!r}.')
     if term is None and (change is not None or category is not None):
         raise BadKey("Name the term that change= or category= is for.")
-    usual, stated = _Way(change, discrete), model.model
+    usual, stated = Way(change, discrete), model.model
 
     def by(**changes: Any) -> Formula:
         way = replace(usual, **changes)
-        return lambda model, b, where: _effect(model.with_parameters(b), term, where, way)
+        return lambda model, b, where: effect_of(model.with_parameters(b), term, where, way)
 
     def if_different(formula: Formula) -> Formula:
         def other(model: Fit, b: Any, where: Scenario, value: Any) -> Any:
@@ -239,10 +89,10 @@ def marginal_effect(
     def coefficient(model: Fit, b: Any) -> Any:
         if term is None or model.categories or not model.link.scale:
             return None
-        return b[np.argmax(_own_columns(model, term))]
+        return b[np.argmax(own_columns(model, term))]
 
     def ends(model: Fit, where: Scenario) -> tuple[Any, Any, Any]:
-        low, high, size = _ends(model, term or _every_term(model)[0], where, usual)
+        low, high, size = ends_of(model, term or every_term(model)[0], where, usual)
         return low.prediction(model), high.prediction(model), size
 
     def worked(model: Fit, where: Scenario, value: Any) -> str:
@@ -256,7 +106,7 @@ def marginal_effect(
                 f"${number(high)} - {number(low)} = {{value}}$."
             )
         lead = f"Take the slope of the prediction against {name} {place}."
-        rows = _ends(model, str(term), where, usual)
+        rows = ends_of(model, str(term), where, usual)
         slopes = (rows[1].x - rows[0].x) @ model.parameters / size
         if not model.family.glm or np.ptp(slopes) > 1e-6 * abs(slopes[0]):
             return f"{lead} By the chain rule, through every term that holds it, that is {{value}}."

@@ -29,7 +29,7 @@ class Multinomial(CategoryFamily):
         ["MNLogit", "LogisticRegression multinomial", "LogisticRegressionCV multinomial"], ""
     )
 
-    def title(self, setup: Setup) -> str:
+    def described(self, setup: Setup) -> str:
         return "a multinomial logit model"
 
     def call(self, setup: Setup) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +61,7 @@ class Binomial(Family):
         ["Logit", "GLM Binomial", "LogisticRegression", "LogisticRegressionCV"], ""
     )
 
-    def title(self, setup: Setup) -> str:
+    def described(self, setup: Setup) -> str:
         if not setup.response.trials and setup.link.distr:
             return f"a {setup.link} model"
         link = "" if setup.link is LOGIT else f" with the {setup.link} link"
@@ -75,7 +76,7 @@ class Binomial(Family):
 
     def equations(self, fit: Fit) -> list[str]:
         left = r"\log \frac{p}{1 - p}" if fit.link is LOGIT else fit.link.maths
-        left = left.replace("(P)", "(p)").replace(" P", " p")
+        left = re.sub(r"\bP\b", "p", left)
         return [f"${left} = {latex.right_side(fit.design, fit.coefficients[0])}$"]
 
     def check(self, setup: Setup) -> None:

@@ -29,7 +29,7 @@ class Ordinal(CategoryFamily):
     noise = 1e-3
     fitted_by = dict.fromkeys(["OrderedModel"], "")
 
-    def title(self, setup: Setup) -> str:
+    def described(self, setup: Setup) -> str:
         return f"an ordinal {setup.link} model"
 
     def call(self, setup: Setup) -> str:

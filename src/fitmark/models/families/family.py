@@ -85,7 +85,7 @@ class Family(str):
     def words(self) -> str:
         return self.replace("_", " ").replace("zero ", "zero-").replace("poisson", "Poisson")
 
-    def title(self, setup: Setup) -> str:
+    def described(self, setup: Setup) -> str:
         """Such as "a Poisson model"."""
         return f"a {self.words} model"
 

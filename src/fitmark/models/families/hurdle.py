@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
 class Hurdle(WithoutZeros):
     zero_prefix = "zm_"
-    expected_words = "Multiply it by the chance of clearing the hurdle, over $1 - P(0)$ at μ"
+    expected_words = "Multiply μ by the chance of clearing the hurdle, over $1 - P(0)$ at μ"
 
-    def title(self, setup: Setup) -> str:
+    def described(self, setup: Setup) -> str:
         return f"a {self.base.words} hurdle model"
 
     def call(self, setup: Setup) -> str:

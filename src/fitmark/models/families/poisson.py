@@ -19,7 +19,7 @@ class Poisson(CountFamily):
     glm = True
     fitted_by = dict.fromkeys(["Poisson", "GLM Poisson", "PoissonRegressor"], "")
 
-    def title(self, setup: Setup) -> str:
+    def described(self, setup: Setup) -> str:
         return "a quasi-Poisson model" if setup.dispersion else "a Poisson model"
 
     def call(self, setup: Setup) -> str:

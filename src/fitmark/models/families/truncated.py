@@ -52,9 +52,9 @@ class WithoutZeros(BuiltOnCounts):
 
 
 class Truncated(WithoutZeros):
-    expected_words = "Divide it by $1 - P(0)$ at that mean"
+    expected_words = "Divide μ by $1 - P(0)$ at that mean"
 
-    def title(self, setup: Setup) -> str:
+    def described(self, setup: Setup) -> str:
         return f"a zero-{self.words} model"
 
     def call(self, setup: Setup) -> str:

@@ -33,7 +33,7 @@ def check_zeros(setup: Setup) -> None:
 
 class ZeroInflated(BuiltOnCounts):
     zero_prefix = "inflate_"
-    expected_words = "Multiply it by the chance of not being an excess zero"
+    expected_words = "Multiply μ by the chance of not being an excess zero"
     optimiser = 'method="bfgs", maxiter=1000'
 
     def call(self, setup: Setup) -> str:
