@@ -33,6 +33,7 @@ def test_a_cluster_that_loses_a_worker_gives_a_local_runs_marks(course, regrade)
 
 def test_unconfined_grading_needs_the_instructors_word(course, monkeypatch):
     monkeypatch.setattr(local, "why_never_confined", lambda: "this is a test")
+    monkeypatch.setenv("FITMARK_CONTAINER", "none")
     monkeypatch.chdir(course.root)
     hand_in(course, "ann")
     refused = CliRunner().invoke(main, ["grade", NAME])

@@ -3,8 +3,9 @@ import tempfile
 import pytest
 
 from fitmark.runner import LocalRunner, Unconfined
+from fitmark.runner.place import Folders
 
-from .helpers import job
+from .helpers import has_landlock, job
 
 
 @pytest.fixture(scope="session")
@@ -23,17 +24,27 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def runner(course):
+def shared(tmp_path_factory, course):
+    shared = tmp_path_factory.mktemp("shared")
+    (shared / "big.csv").write_text("x\n1\n2\n")
+    (shared / "way-in").symlink_to(course / "source")
+    return shared
+
+
+@pytest.fixture(scope="session")
+def runner(course, shared):
     libraries = course / "venv/site-packages"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRADER_SECRET", "hunter2")
         patch.syspath_prepend(libraries)
         patch.syspath_prepend(course)
-        runner = LocalRunner(jobs=2, hidden=[course, libraries / "exchange"])
+        runner = LocalRunner(Folders((course, libraries / "exchange"), (shared,)), jobs=2)
     with runner:
         try:
             runner.submit(job("1")).result()
         except Unconfined as error:
+            if has_landlock():
+                raise
             pytest.skip(error.reason)
         yield runner
 

@@ -1,3 +1,4 @@
+import ctypes
 import subprocess
 import sys
 import time
@@ -14,9 +15,14 @@ FILES = {"data/loans.csv": LOANS}
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
 
-def job(*steps, files=FILES, seed=0, **limits):
+def has_landlock():
+    """Asked of the kernel, so that a fault of ours cannot pass for its absence."""
+    return sys.platform == "linux" and ctypes.CDLL(None).syscall(444, None, 0, 1) > 0
+
+
+def job(*steps, files=FILES, seed=0, links=None, **limits):
     steps = tuple(Step(step) if isinstance(step, str) else step for step in steps)
-    return Job(steps, files, seed, Limits(**limits))
+    return Job(steps, files, seed, Limits(**limits), links or {})
 
 
 def run(runner, *steps, **options):

@@ -12,6 +12,7 @@ import pytest
 from fitmark.errors import FitmarkError
 from fitmark.runner import ClusterRunner, Unconfined, cluster
 from fitmark.runner.job import Step
+from fitmark.runner.place import Folders
 
 from .helpers import (
     WAIT,
@@ -45,6 +46,7 @@ def start(temporary, tmp_path):
 
 
 def test_a_cluster_from_start_to_loss(start, runner, course, temporary, tmp_path, monkeypatch):
+    monkeypatch.setenv("FITMARK_CONTAINER", "none")
     described = tmp_path / "scheduler.json"
     scheduler = start("scheduler", "--port", 0, "--scheduler-file", described)
     eventually(lambda: described.exists() and described.read_text().strip().endswith("}"))
@@ -61,6 +63,20 @@ def test_a_cluster_from_start_to_loss(start, runner, course, temporary, tmp_path
     with monkeypatch.context() as patch, pytest.raises(FitmarkError, match="the same fitmark"):
         patch.setattr(cluster, "code_version", lambda: "fitmark 0.0.1")
         ClusterRunner(address)
+
+    # One worker has another pandas, and then one has a check that raises.
+    for fault, said in (
+        ("lambda: real().replace('pandas ', 'pandas 0.')", r"has pandas 0\.[\d.]+, but .* pandas"),
+        ("lambda: 1 / 0", "could not be checked .ZeroDivisionError"),
+    ):
+        change = "from fitmark.runner import cluster as c; real = c.code_version; c.real = real\n"
+        with distributed.Client(address, set_as_default=False) as client:
+            one = list(client.nthreads())[:1]
+            client.run(exec, f"{change}c.code_version = {fault}", {}, workers=one)
+            with pytest.raises(FitmarkError, match=said):
+                ClusterRunner(address)
+            undo = "from fitmark.runner import cluster as c; c.code_version = c.real"
+            client.run(exec, undo, workers=one)
 
     steps = (
         Step("import numpy, pandas\nx = numpy.random.rand()", ("x",)),
@@ -87,7 +103,7 @@ def test_a_cluster_from_start_to_loss(start, runner, course, temporary, tmp_path
             client.run(
                 exec, "from fitmark.runner import local; local.why_never_confined = 'x'.upper"
             )
-        other = ClusterRunner(address, hidden=[tmp_path])
+        other = ClusterRunner(address, Folders((tmp_path,)))
         with other, pytest.raises(Unconfined, match="on a worker, X"):
             other.submit(job("1")).result()
 

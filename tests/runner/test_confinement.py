@@ -96,6 +96,27 @@ def test_nothing_outside_can_be_changed(runner, course, name):
     assert path.stat().st_ctime_ns == before.st_ctime_ns
 
 
+def test_a_shared_folder_can_be_read_and_no_more(runner, shared):
+    read = "import pandas as pd\nrows = sum(len(pd.read_csv(path)) for path in {})"
+    paths = ["data/big.csv", "in/one.csv", f"{shared}/big.csv", "/content/drive/data/big.csv"]
+    result = run(
+        runner,
+        Step(read.format(paths), ("rows",)),
+        "open('data/big.csv', 'a')",
+        "open('data/new.csv', 'w')",
+        "import os; os.unlink('data/big.csv')",
+        "open('data/way-in/answers.txt')",
+        files={"data/big.csv": b"handed in", "data/extra.csv": b"", "in": b""},
+        links={"data": str(shared), "in/one.csv": str(shared / "big.csv")},
+    )
+    assert result.steps[0].answers == {"rows": 8}
+    assert [step.failure.exception for step in result.steps[1:]] == ["PermissionError"] * 4
+    assert sorted(os.listdir(shared)) == ["big.csv", "way-in"]  # noqa: PTH208
+    assert (shared / "big.csv").read_text() == "x\n1\n2\n"
+    gone = runner.submit(job("1", links={"data": str(shared / "gone")})).result()
+    assert "not on this machine" in gone.error
+
+
 def test_no_socket_reaches_a_listener(runner):
     with (
         socket.create_server(("127.0.0.1", 0)) as tcp,
@@ -124,7 +145,7 @@ def test_another_process_is_out_of_reach(runner):
             "os.killpg(pid, signal.SIGTERM)",
             "call('tgkill', pid, pid, 15)",
             "call('sigqueue', pid, 15, 0)",
-            "signal.pidfd_send_signal(os.pidfd_open(pid), signal.SIGTERM)",
+            "call('syscall', 434, pid, 0)  # pidfd_open",
             "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, pid)",
             "fcntl.ioctl(socket.socketpair()[0], 0x8901, pid.to_bytes(4, 'little'))  # FIOSETOWN",
             "call('ptrace', 0x4206, pid, 0, 0)  # PTRACE_SEIZE",
@@ -141,7 +162,7 @@ def test_another_process_is_out_of_reach(runner):
 def test_limits_cannot_be_lifted_or_dodged(runner):
     attempts = [
         "call('setrlimit', resource.RLIMIT_AS, (ctypes.c_long * 2)(-1, -1))",
-        "os.memfd_create('unmeasured')",
+        "call('memfd_create', b'unmeasured', 0)",
         "call('prctl', 1, 0)  # PR_SET_PDEATHSIG",
         "call('prctl', 4, 0)  # PR_SET_DUMPABLE",
         "os.mkfifo('fifo')",

@@ -66,7 +66,7 @@ def test_a_full_disk_is_the_runners_error(runner):
 @pytest.mark.parametrize("name", ["../outside", "{}/outside", "a/../../outside", ""])
 def test_a_jobs_files_stay_in_its_folder(tmp_path, name):
     with pytest.raises(MachineFault, match="outside the working folder"):
-        scratch.Scratch(tmp_path, {name.format(tmp_path): b""})
+        scratch.Scratch(tmp_path, {name.format(tmp_path): b""}, {})
     assert list(tmp_path.iterdir()) == []
 
 

@@ -2,11 +2,14 @@
 
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from fitmark.runner import LocalRunner, Unconfined, launch, local
 from fitmark.runner.job import Step
+from fitmark.runner.machine import Machine
+from fitmark.runner.place import Folders
 
 from .helpers import (
     WAIT,
@@ -22,14 +25,19 @@ from .helpers import (
 )
 
 
+@pytest.fixture(autouse=True)
+def no_container(monkeypatch):
+    monkeypatch.setenv("FITMARK_CONTAINER", "none")
+
+
 @pytest.fixture
 def other_system(monkeypatch):
     monkeypatch.setattr(local, "why_never_confined", lambda: "this is a test")
 
 
 def test_untrusted_work_is_refused(other_system):
-    with LocalRunner() as runner, pytest.raises(Unconfined, match=r"this is a test.*trust"):
-        runner.submit(job("1"))
+    with pytest.raises(Unconfined, match=r"this is a test.*container.*trust"):
+        Machine(Folders()).place()
 
 
 def test_a_fresh_process_does_the_same_work(other_system, runner):
@@ -43,8 +51,8 @@ def test_a_fresh_process_does_the_same_work(other_system, runner):
         Step("rows == 3", test=True),
         "os._exit(3)",
     )
-    with LocalRunner(jobs=1, trusted=True) as fresh:
-        result = run(fresh, *steps, cell_seconds=2)
+    with closing(Machine(Folders(), jobs=1, trusted=True)) as machine:
+        result = run(machine.place(), *steps, cell_seconds=2)
     assert kinds(result) == [None] * 4 + ["input", "time", None, "crash"]
     assert printed(result.steps[2]) == "out\n"
     assert "image/png" in result.steps[3].outputs[0]["data"]
@@ -59,8 +67,7 @@ GRADER = """
 import sys
 from fitmark.runner import local
 from fitmark.runner.job import Job, Step
-local.why_never_confined = lambda: "this is a test"
-local.LocalRunner(trusted=True).submit(Job((Step(sys.argv[1]),), {})).result()
+local.LocalRunner(confined=False).submit(Job((Step(sys.argv[1]),), {})).result()
 """
 
 
@@ -99,6 +106,12 @@ def sabotage_template(monkeypatch, sabotage):
 
 
 NO_LANDLOCK = "import landlock.plumbing as p; p.SYSCALL_CREATE_RULESET = 9999"
+LATE_FAULT = """
+import io, sys, types
+def fail():
+    sys.stderr = io.StringIO()  # As the real one redirects it.
+    raise TypeError("too\\nold")
+sys.modules["fitmark.runner.child.kernel"] = types.SimpleNamespace(Kernel=fail)"""
 
 
 @linux_only
@@ -106,9 +119,15 @@ def test_a_linux_without_landlock_is_refused_unless_trusted(monkeypatch):
     sabotage_template(monkeypatch, NO_LANDLOCK)
     with LocalRunner(jobs=1) as runner, pytest.raises(Unconfined, match="Landlock syscalls"):
         runner.submit(job("1")).result()
-    with LocalRunner(jobs=1, trusted=True) as runner:
-        assert run(runner, Step("x = 1", ("x",))).steps[0].answers == {"x": 1}
-        assert "Landlock" in runner.unconfined_because
+    with closing(Machine(Folders(), jobs=1, trusted=True)) as machine:
+        assert run(machine.place(), Step("x = 1", ("x",))).steps[0].answers == {"x": 1}
+
+
+@linux_only
+def test_a_missing_libseccomp_names_its_package(monkeypatch):
+    sabotage_template(monkeypatch, "import ctypes.util; ctypes.util.find_library = lambda _: None")
+    with pytest.raises(Unconfined, match="apt install libseccomp2"):
+        Machine(Folders(), jobs=1).place()
 
 
 @linux_only
@@ -124,7 +143,15 @@ Kernel.rehearse = lambda self: None"""
 
 
 @linux_only
-def test_a_template_that_cannot_start_is_the_runners_error(monkeypatch):
-    sabotage_template(monkeypatch, "raise ImportError('numpy is broken')")
-    with LocalRunner(jobs=1, trusted=True) as runner:
-        assert "numpy is broken" in runner.submit(job("1")).result().error
+@pytest.mark.parametrize(
+    ("sabotage", "said"),
+    [
+        ("raise ImportError('numpy is broken')", "numpy is broken"),
+        ("import os; os.kill(os.getpid(), 9)", "if memory ran out"),
+        (LATE_FAULT, "TypeError: too old"),
+    ],
+)
+def test_a_template_that_cannot_start_says_why(monkeypatch, sabotage, said):
+    sabotage_template(monkeypatch, sabotage)
+    with LocalRunner(jobs=1) as runner:
+        assert said in runner.submit(job("1")).result().error

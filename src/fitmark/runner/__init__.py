@@ -1,5 +1,8 @@
 """Runs untrusted cells, and returns their outputs and answers as plain data.
 
+`place.Place` is the interface, with a module for each case: `local`, `other_python`, `container`
+and `cluster`. `machine` chooses among the first three. In the end each of them runs
+
     grader -> one supervisor per core -> a child per job, forked from the warm template
 
 Supervisors hold the jobs and enforce the limits. The template, whose memory every child inherits,

@@ -1,4 +1,4 @@
-"""Runs jobs on the workers of a Dask cluster, each of which keeps a `LocalRunner` warm."""
+"""Runs jobs on the workers of a Dask cluster, each of which keeps a `Machine` warm."""
 
 import atexit
 import threading
@@ -7,32 +7,46 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from functools import cache
+from importlib import metadata
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
 from fitmark.errors import FitmarkError
 from fitmark.own_code import code_digest
 from fitmark.runner import frames
+from fitmark.runner.environments import Environment
 from fitmark.runner.faults import Unconfined
 from fitmark.runner.job import Job, Run
-from fitmark.runner.local import LocalRunner
+from fitmark.runner.machine import Machine
+from fitmark.runner.packages import SCIENTIFIC, own_versions
+from fitmark.runner.place import Folders, Place
 
 CONNECT_SECONDS = 10
 WAIT_FOR_WORKERS_SECONDS = 60
 _WATCH_SECONDS = 2
 
 
-class ClusterRunner:
+class ClusterRunner(Place):
     """A job carries its own files, so workers need no shared disk.
 
-    `hidden` is for workers that do share one, and is applied there as `LocalRunner` applies it.
+    Shared folders are the exception: each worker must have them at the same paths.
     """
 
-    def __init__(self, address: str, *, trusted: bool = False, hidden: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        address: str,
+        folders: Folders | None = None,
+        *,
+        trusted: bool = False,
+        environment: Environment | None = None,
+    ) -> None:
         self._address = address
-        self._options = trusted, tuple(str(Path(path).resolve()) for path in hidden)
+        folders = folders or Folders()
+        # Plain data, which a worker can unpack even if it has no fitmark.
+        paths = (tuple(map(str, each)) for each in (folders.hidden, folders.shared))
+        self._options = msgspec.json.encode(environment), trusted, *paths
         self._client = _connect(address)
         self._running: dict[Future[Run], Any] = {}
         self._closed = threading.Event()
@@ -43,12 +57,6 @@ class ClusterRunner:
             self._client.close()
             raise
         threading.Thread(target=self._watch, daemon=True).start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def submit(self, job: Job) -> Future[Run]:
         if self._lost:
@@ -77,11 +85,16 @@ class ClusterRunner:
                 f"The scheduler at {self._address} has no workers. "
                 f"Start some with `dask worker {self._address}`, then grade again."
             ) from None
-        replies = self._client.run(_sent_whole("code_version"), code_version(), on_error="ignore")
+        replies = self._client.run(_sent_whole("code_version"), code_version(), on_error="return")
         for worker, reply in replies.items():
+            if isinstance(reply, BaseException):
+                raise FitmarkError(
+                    f"The worker {worker} could not be checked ({reply!r}). "
+                    "Install fitmark there again and restart it, or stop it."
+                )
             if reply != code_version():
                 raise _wrong_version(worker, reply)
-        self.slots: int = max(1, sum(self._client.nthreads().values()))
+        self.slots = max(1, sum(self._client.nthreads().values()))
 
     def _finish(self, future: Future[Run], task: Any) -> None:
         with suppress(InvalidStateError):  # It was cancelled, or the cluster was given up.
@@ -94,16 +107,17 @@ class ClusterRunner:
     def _result_of(self, task: Any) -> Run:
         try:
             reply = task.result()
+        except FitmarkError as error:
+            raise FitmarkError(f"On a worker: {error}") from error
         except Exception as error:
             if self._client.status != "running":
                 raise FitmarkError(self._scheduler_lost()) from error
             return Run(error=f"it failed on the cluster ({error}).")
         if isinstance(reply, str):
             raise _wrong_version("that joined later", reply)
-        decoded = msgspec.json.decode(reply, type=frames.Reply)
-        if decoded.unconfined:
-            raise Unconfined(f"on a worker, {decoded.run.error}")
-        return decoded.run
+        if isinstance(reply, tuple):
+            raise Unconfined(f"on a worker, {reply[0]}", reply[1])
+        return msgspec.json.decode(reply, type=Run)
 
     def _watch(self) -> None:
         """Follow the cluster's size. Dask itself would wait for a worker for ever."""
@@ -150,18 +164,21 @@ def _connect(address: str) -> Any:
 
 
 def _wrong_version(worker: str, theirs: str) -> FitmarkError:
+    each = theirs.split(", "), code_version().split(", ")
+    there, here = ([part for part in a if part not in b] for a, b in (each, each[::-1]))
     return FitmarkError(
-        f"The worker {worker} has {theirs}, but this is {code_version()}. "
-        "Install the same fitmark on every worker and restart them."
+        f"The worker {worker} has {', '.join(there) or theirs}, but this machine has "
+        f"{', '.join(here)}. Install the same fitmark and libraries on every worker, "
+        "and restart them."
     )
 
 
 @cache
 def code_version() -> str:
-    """The release, and a digest of its code, which can change within one."""
-    from importlib.metadata import version
-
-    return f"fitmark {version('fitmark')} ({code_digest()[:8]})"
+    """What marks depend on: fitmark's code, which can change within a release, and libraries."""
+    own = own_versions()
+    libraries = [f"{name} {own[name]}" for name in ("python", *SCIENTIFIC) if name in own]
+    return ", ".join([f"fitmark {metadata.version('fitmark')} ({code_digest()[:8]})", *libraries])
 
 
 def _sent_whole(name: str) -> Callable[..., Any]:
@@ -174,8 +191,8 @@ def _sent_whole(name: str) -> Callable[..., Any]:
     def fitmark(expected: str, *arguments: Any) -> Any:
         try:
             from fitmark.runner import cluster
-        except ImportError:
-            return "no fitmark"
+        except ImportError as error:
+            return f"no working fitmark ({error})"
         if cluster.code_version() != expected:
             return cluster.code_version()
         return getattr(cluster, name)(*arguments)
@@ -185,25 +202,28 @@ def _sent_whole(name: str) -> Callable[..., Any]:
 
 # What follows runs on the workers.
 
-_runners: dict[tuple[bool, tuple[str, ...]], LocalRunner] = {}
-_runners_lock = threading.Lock()
+_machines: dict[tuple[bool, Folders], Machine] = {}
+_machines_lock = threading.Lock()
 
 
-def _runner_here(trusted: bool, hidden: tuple[str, ...]) -> LocalRunner:
+def _machine_here(trusted: bool, folders: Folders) -> Machine:
     from distributed import get_worker
 
-    with _runners_lock:
-        if (trusted, hidden) not in _runners:
-            threads = get_worker().state.nthreads
-            runner = LocalRunner(jobs=threads, hidden=list(map(Path, hidden)), trusted=trusted)
-            atexit.register(runner.close)
-            _runners[trusted, hidden] = runner
-        return _runners[trusted, hidden]
+    with _machines_lock:
+        if (trusted, folders) not in _machines:
+            machine = Machine(folders, jobs=get_worker().state.nthreads, trusted=trusted)
+            atexit.register(machine.close)
+            _machines[trusted, folders] = machine
+        return _machines[trusted, folders]
 
 
-def run_here(job: bytes, trusted: bool, hidden: tuple[str, ...]) -> bytes:
+def run_here(
+    job: bytes, environment: bytes, trusted: bool, hidden: Sequence[str], shared: Sequence[str]
+) -> bytes | tuple[str, str]:
+    """The run, or else why it could not be confined and the cure."""
+    machine = _machine_here(trusted, Folders(tuple(map(Path, hidden)), tuple(map(Path, shared))))
     try:
-        reply = frames.Reply(_runner_here(trusted, hidden).submit_encoded(job).result())
+        place = machine.place(msgspec.json.decode(environment, type=Environment | None))
+        return msgspec.json.encode(place.submit(msgspec.msgpack.decode(job, type=Job)).result())
     except Unconfined as error:
-        reply = frames.Reply(Run(error=error.reason), unconfined=True)
-    return msgspec.json.encode(reply)
+        return error.reason, error.cure

@@ -10,7 +10,7 @@ from fitmark.errors import FitmarkError
 class Environment(msgspec.Struct, frozen=True):
     name: str
     versions: dict[str, str]
-    """Of "python" and of every package, by its name on PyPI in lower case."""
+    """Of "python", as in 3.12, and of every package, by its name on PyPI in lower case."""
 
 
 def record_of(state: Path, name: str) -> Path:

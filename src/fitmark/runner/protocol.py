@@ -22,6 +22,7 @@ class Start(msgspec.Struct, tag=True):
     seed: int
     limits: Limits
     files: list[str]
+    links: list[str]
     libraries: list[str]
 
 

@@ -49,7 +49,7 @@ class ScratchRoot:
 class Scratch:
     """One child's folder: `work` holds the job's files, and `home` is also its temporary folder."""
 
-    def __init__(self, parent: Path, files: Mapping[str, bytes]) -> None:
+    def __init__(self, parent: Path, files: Mapping[str, bytes], links: Mapping[str, str]) -> None:
         self.path = Path(tempfile.mkdtemp(dir=parent, prefix=""))
         try:
             (self.path / "home").mkdir()
@@ -58,10 +58,27 @@ class Scratch:
                 target = self._place_for(name)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(content)
+            # Last, so that no file is written through one.
+            for name, shared in links.items():
+                self._link(name, Path(shared))
             self._given_bytes, self._given_files = _measure(self.path, float("inf"))
         except BaseException:
             remove(self.path)
             raise
+
+    def _link(self, name: str, shared: Path) -> None:
+        """The assignment's link takes the place of whatever a student handed in there."""
+        if not shared.exists():
+            raise MachineFault(f"{name} is a link to {shared}, which is not on this machine")
+        link = self._place_for(name)
+        for each in reversed([link, *link.parents[: len(PurePosixPath(name).parts) - 1]]):
+            if each.is_symlink():
+                raise MachineFault(f"the link {name} is inside another")
+            if each.is_file():
+                each.unlink()
+        remove(link)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(shared, shared.is_dir())
 
     def _place_for(self, name: str) -> Path:
         work = self.path / "work"

@@ -39,7 +39,7 @@ class Session:
         self._reader = protocol.EventReader()
         decoder = codecs.getincrementaldecoder("utf-8")
         self._decoders = {"stdout": decoder("replace"), "stderr": decoder("replace")}
-        self._scratch = Scratch(place.folder, job.files)
+        self._scratch = Scratch(place.folder, job.files, job.links)
         self._child: Child | None = None
         try:
             self._start(job)
@@ -50,7 +50,8 @@ class Session:
     def _start(self, job: Job) -> None:
         self._child = self._place.start_child(self._scratch.path, job)
         self._meter = Meter(self._child, self._scratch, Limits())  # Starting is not the job's cost.
-        start = protocol.Start(0, job.seed, job.limits, list(job.files), libraries.wanted_by(job))
+        wanted = libraries.wanted_by(job)
+        start = protocol.Start(0, job.seed, job.limits, list(job.files), list(job.links), wanted)
         outputs = CellOutputs(text_room=1 << 16)
         try:
             self._ask(start, _START_SECONDS, outputs)

@@ -18,6 +18,7 @@ import psutil
 from fitmark.runner import frames, scratch
 from fitmark.runner.faults import Closed, MachineFault, Unconfined
 from fitmark.runner.job import Job, Run
+from fitmark.runner.launch import close_to_own_user
 from fitmark.runner.session import Workplace
 from fitmark.runner.steps import run_job
 
@@ -56,6 +57,7 @@ def _workplace(folder: Path, template_fd: int | None, inbox: _Inbox) -> Workplac
     if template_fd is None:
         from fitmark.runner.fresh import FreshChild
 
+        close_to_own_user()
         return Workplace(folder, FreshChild, inbox.check_open)
     from fitmark.runner.forked import ForkedChild
 

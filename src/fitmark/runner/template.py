@@ -21,6 +21,7 @@ import msgspec
 
 from fitmark.runner import scratch
 from fitmark.runner.forked import ChildReport, ForkRequest
+from fitmark.runner.place import Folders
 
 if TYPE_CHECKING:
     from fitmark.runner.child.kernel import Kernel
@@ -68,7 +69,7 @@ class _Template:
         else:
             if pid == 0:
                 self._become_child(template, Path(request.folder), leash, pipes)
-            ended = os.pidfd_open(pid)
+            ended = self._cage.watch(pid)
             self._children[pid] = leash, ended
             self._selector.register(leash, selectors.EVENT_READ, (self._release, pid))
             self._selector.register(ended, selectors.EVENT_READ, (self._report_exit, pid))
@@ -138,6 +139,15 @@ def _explain(error: Exception) -> str:
     """Why there is no confinement. A passing shortage is no reason to do without it."""
     if getattr(error, "errno", None) in _SHORTAGES or isinstance(error, MemoryError):
         raise error
+    if "libseccomp" in str(error):
+        return "libseccomp is missing (run `apt install libseccomp2` or `dnf install libseccomp`)"
+    if isinstance(error, ImportError):
+        return f"{error.name} cannot be imported (install fitmark again, with pip)"
+    if getattr(error, "errno", None) == errno.EBUSY:
+        return (
+            "another program already supervises system calls "
+            "(on WSL2, set networkingMode=nat in .wslconfig)"
+        )
     return str(getattr(error, "reason", None) or error).rstrip(".")
 
 
@@ -149,12 +159,12 @@ def _refuse(requests: socket.socket, reason: str) -> None:
             os.close(fd)
 
 
-def _warm_up_and_serve(home: Path, requests: socket.socket, hidden: list[Path]) -> None:
+def _warm_up_and_serve(home: Path, requests: socket.socket, folders: Folders) -> None:
     grader = os.getppid()
     try:
         from fitmark.runner.confinement.cage import Cage
 
-        cage = Cage(home.parent, hidden)
+        cage = Cage(home.parent, folders)
     except Exception as error:
         _refuse(requests, _explain(error))
         return
@@ -180,8 +190,15 @@ def _warm_up_and_serve(home: Path, requests: socket.socket, hidden: list[Path]) 
 
 
 def main() -> None:
-    home, fd, *hidden = sys.argv[1:]
+    home, fd, *paths = sys.argv[1:]
     sys.argv[:] = [""]
-    _warm_up_and_serve(Path(home), socket.socket(fileno=int(fd)), list(map(Path, hidden)))
+    gap = paths.index("--")
+    folders = Folders(tuple(map(Path, paths[:gap])), tuple(map(Path, paths[gap + 1 :])))
+    try:
+        _warm_up_and_serve(Path(home), socket.socket(fileno=int(fd)), folders)
+    except BaseException as error:
+        # By now sys.stderr may be the notebook's, which nobody reads.
+        os.write(2, f"{type(error).__name__}: {' '.join(str(error).split())[:500]}\n".encode())
+        os._exit(1)
     scratch.remove(Path(home).parent)
     os._exit(0)

@@ -10,15 +10,17 @@ import urllib.parse
 import urllib.request
 import urllib.response
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import cached_property, partial, wraps
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import IPython.core.interactiveshell
-import numpy.lib._datasource
 import pandas.io.common
+from numpy.lib.npyio import DataSource
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_MOST_LINKED = 2000
 
 
 class JobFiles:
@@ -26,10 +28,18 @@ class JobFiles:
         self._note = note
         self._work = Path()
         self.names: list[str] = []
+        self._links: list[str] = []
 
-    def begin(self, work: Path, names: Iterable[str]) -> None:
-        self._work = work
+    def begin(self, work: Path, names: Iterable[str], links: list[str]) -> None:
+        self._work, self._links = work, links
         self.names = sorted(names)
+
+    @cached_property
+    def _linked(self) -> list[str]:
+        """Files in shared folders, as the assignment names them."""
+        inside = (path for link in self._links for path in (self._work / link).rglob("*"))
+        found = (path.relative_to(self._work).as_posix() for path in islice(inside, _MOST_LINKED))
+        return [name for name in (*self._links, *found) if (self._work / name).is_file()]
 
     def read(self, name: str) -> bytes:
         return (self._work / name).read_bytes()
@@ -40,9 +50,9 @@ class JobFiles:
             return None
         text = os.fsdecode(wanted)
         path = urllib.parse.unquote(re.split("[?#]", text)[0]) if _URL.match(text) else text
-        likeness = {name: _shared_ending(name, path) for name in self.names}
+        likeness = {name: _shared_ending(name, path) for name in (*self.names, *self._linked)}
         best = max(likeness.values(), default=0)
-        names = [name for name in self.names if likeness[name] == best]
+        names = [name for name in likeness if likeness[name] == best]
         # Libraries look for source files that need not exist. A notebook elsewhere is another.
         if not best or len(names) > 1 or path.endswith((".py", ".ipynb")):
             return None
@@ -54,7 +64,10 @@ class JobFiles:
     def install(self) -> None:
         builtins.open = io.open = self._redirected(io.open)
         vars(IPython.core.interactiveshell)["io_open"] = io.open  # Behind a cell's own `open`.
-        numpy.lib._datasource.open = self._redirected(numpy.lib._datasource.open)
+        opened = DataSource.open  # Behind np.loadtxt and np.genfromtxt.
+        DataSource.open = lambda source, *arguments, **options: self._redirected(  # type: ignore[method-assign]
+            partial(opened, source)
+        )(*arguments, **options)
         # Otherwise pandas takes C://Users/... for a cloud store.
         pandas.io.common.is_fsspec_url = lambda url: False
         urllib.request.OpenerDirector.open = self._urlopen  # type: ignore[method-assign, assignment]

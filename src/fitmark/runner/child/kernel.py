@@ -100,12 +100,12 @@ class Kernel:
         if isinstance(request, protocol.Take):
             return self._take(request)
         self.preload(request.libraries)
-        self._move_into(folder, request.files)
+        self._move_into(folder, request.files, request.links)
         _seed(request.seed)
         _set_limits(request.limits)
         return protocol.Done(request.serial)
 
-    def _move_into(self, folder: Path, files: list[str]) -> None:
+    def _move_into(self, folder: Path, files: list[str], links: list[str]) -> None:
         os.chdir(folder / "work")
         os.environ.update(home_variables(folder / "home"))
         tempfile.tempdir = str(folder / "home")
@@ -113,7 +113,7 @@ class Kernel:
         vars(sys).update(self._streams)
         sys.dont_write_bytecode = True
         self._shell.home_dir = str(folder / "home")
-        self._files.begin(folder / "work", files)
+        self._files.begin(folder / "work", files, links)
         self._files.install()
 
     def _run(self, request: protocol.RunCell) -> protocol.Done:

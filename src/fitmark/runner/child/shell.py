@@ -8,7 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import suppress
 from typing import Any, cast
 
@@ -134,7 +134,20 @@ class Shell(InteractiveShell):
         self, raw_cell: str, store_history: bool = False, silent: bool = False, *_: Any, **__: Any
     ) -> ExecutionResult:
         # IPython's own would keep a second copy of everything that is printed, without limit.
-        result = self._run_cell(raw_cell, store_history, silent, True, "", None)
+        python, broken = raw_cell, None
+        try:
+            python = self.transform_cell(raw_cell)
+        except Exception:
+            broken = sys.exc_info()
+        cell: dict[str, Any] = {"transformed_cell": python, "preprocessing_exc_tuple": broken}
+        running = self.run_cell_async(raw_cell, store_history, silent, **cell)
+        finish: Any = self.loop_runner if self.should_run_async(raw_cell, **cell) else _without_loop
+        try:
+            result = finish(running)
+        except BaseException as error:
+            result = ExecutionResult(None)
+            result.error_in_exec = error
+            self.showtraceback()
         self.events.trigger("post_execute")
         if not silent:
             self.events.trigger("post_run_cell", result)
@@ -230,6 +243,15 @@ class Shell(InteractiveShell):
             chunks = iter(lambda: output.read(1 << 16), b"")
             yield from codecs.iterdecode(chunks, "utf-8", "replace")
         self.user_ns["_exit_code"] = process.returncode
+
+
+def _without_loop(running: Coroutine[Any, Any, ExecutionResult]) -> ExecutionResult:
+    """A cell that awaits nothing must be free to start an event loop of its own."""
+    try:
+        running.send(None)
+    except StopIteration as finished:
+        return finished.value
+    raise RuntimeError("This cell awaits something outside an event loop.")
 
 
 def _page(_: Shell, data: Any, **__: Any) -> None:

@@ -3,18 +3,22 @@
 import ctypes
 import os
 import platform
+import re
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from landlock import FSAccess, Ruleset
 
 from fitmark.runner.confinement import readable, syscalls
 from fitmark.runner.faults import Unconfined
+from fitmark.runner.place import Folders
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 1, 8
+_PIDFD_OPEN = 434
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 2
 
 _READ_FILE = FSAccess.READ_FILE | FSAccess.EXECUTE
@@ -43,13 +47,14 @@ class Cage:
     folders and /proc. A child's own is quick to build, and allows only that child's part of those.
     """
 
-    def __init__(self, scratch_root: Path, hidden: Sequence[Path]) -> None:
+    def __init__(self, scratch_root: Path, folders: Folders) -> None:
         if platform.machine() not in ("x86_64", "aarch64"):
             raise Unconfined(f"fitmark has no system call filter for {platform.machine()}")
         ctypes.set_errno(0)  # The landlock package takes any earlier errno for its own.
         self._own_access = FSAccess.all() & ~_NEVER_IN_SCRATCH
         roots = readable.roots()
-        hidden = [*hidden, *readable.copies_of_fitmark(roots)]
+        hidden = [*folders.hidden, *readable.copies_of_fitmark(roots)]
+        roots += folders.shared
         self._roots = [(str(root), _read_access(root)) for root in roots]
         self._shared = self._ruleset(scratch_root)
         self._shared.allow("/proc", rules=FSAccess.READ_FILE)
@@ -62,8 +67,13 @@ class Cage:
         self._gate_filter = syscalls.gate_filter()
         self._allow_filter = syscalls.allow_filter()
         self._seccomp = syscalls.number_of("seccomp")
+        os.close(self.watch(os.getpid()))
         # Orphans come to the template, because a container's first process may never reap them.
         _call(_libc.prctl, _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+    def watch(self, pid: int) -> int:
+        """A file that is ready once the process has ended. conda's Python lacks os.pidfd_open."""
+        return _call(_libc.syscall, _PIDFD_OPEN, pid, 0)
 
     def enter(self, folder: Path, template: int, hand_over: Callable[[int], None]) -> None:
         """Confine this process for good. `hand_over` sends the gate to the supervisor."""
@@ -80,9 +90,12 @@ class Cage:
         for name in "/proc/self/maps", "/proc/self/statm":
             os.open(name, os.O_PATH)
             own.allow(name, rules=FSAccess.READ_FILE)
+        rulesets = _open_rulesets()
+        ctypes.set_errno(0)
         for layer in self._shared, own:
             layer.apply()
-            os.close(layer._fd)
+        for fd in rulesets:
+            os.close(fd)
         gate = self._load(self._gate_filter, _SECCOMP_NEW_LISTENER)
         hand_over(gate)
         os.close(gate)
@@ -101,6 +114,15 @@ class Cage:
 
 def _read_access(path: Path) -> FSAccess:
     return _READ_FILE | FSAccess.READ_DIR if path.is_dir() else _READ_FILE
+
+
+def _open_rulesets() -> list[int]:
+    found = []
+    for link in Path("/proc/self/fd").iterdir():
+        with suppress(FileNotFoundError):  # The listing's own.
+            if re.fullmatch(r"anon_inode:\[?landlock-ruleset\]?", str(link.readlink())):
+                found.append(int(link.name))
+    return found
 
 
 def _drop_capabilities() -> None:

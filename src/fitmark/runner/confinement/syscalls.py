@@ -8,6 +8,7 @@ import fcntl
 import mmap
 import os
 import socket
+import tempfile
 import termios
 
 import pyseccomp as seccomp
@@ -109,7 +110,7 @@ def _add(rules: seccomp.SyscallFilter, action: int, names: str, *conditions: Arg
 
 
 def _compile(rules: seccomp.SyscallFilter) -> bytes:
-    with os.fdopen(os.memfd_create("filter"), "r+b") as program:
+    with tempfile.TemporaryFile() as program:
         rules.export_bpf(program)
         program.seek(0)
         return program.read()
