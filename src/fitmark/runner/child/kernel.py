@@ -34,6 +34,8 @@ class Kernel:
         self._channel = Channel()
         self._files = JobFiles(self._channel.note)
         self._preloaded: set[str] = set()
+        self._tables = answers.TableWatch()
+        answers.note_fits()
         self._requests = msgspec.json.Decoder(protocol.Request)
         stderr = sys.stderr
         sys.stdout = Stream(self._channel, "stdout")
@@ -140,13 +142,15 @@ class Kernel:
         module, _, name = request.name.rpartition(":")
         self._channel.make_room(0, 0)
         try:
-            if module:
+            if request.name == answers.TABLES:
+                value: object = self._tables.capture(self._shell.user_ns)
+            elif module:
                 value = getattr(sys.modules.get(module), name, _UNDEFINED)
             else:
                 value = self._shell.user_ns.get(name, _UNDEFINED)
             if value is _UNDEFINED:
                 return protocol.Done(request.serial)
-            answer = to_json(answers.capture(value))
+            answer = to_json(value if request.name == answers.TABLES else answers.capture(value))
             if len(answer) <= protocol.MAX_ANSWER_BYTES:
                 return protocol.Done(request.serial, answer=msgspec.Raw(answer))
         except BaseException:
