@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fitmark.cli import demo, desk, grading, lms, preparing
+from fitmark.cli import demo, desk, environment, grading, lms, preparing
 from fitmark.cli.output import say
 from fitmark.errors import FitmarkError, WrongCall
 
@@ -50,6 +50,7 @@ class _Commands(click.Group):
         lms.export_command,
         lms.totals_command,
         preparing.practice,
+        environment.environment,
     ],
 )
 @click.version_option(package_name="fitmark")
