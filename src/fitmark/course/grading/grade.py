@@ -21,7 +21,7 @@ from fitmark.gradebook.records import Record, read_records
 from fitmark.gradebook.register import register
 from fitmark.gradebook.score_writer import ScoreWriter
 from fitmark.results import StudentResult
-from fitmark.runner.local import usable_cores
+from fitmark.runner.cores import usable_cores
 
 _MOST_WORKERS = 8
 _BATCH = 20
