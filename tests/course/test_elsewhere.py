@@ -66,7 +66,7 @@ def test_a_notebook_is_sent_to_the_libraries_nearest_its_own(course, regrade, ru
     hand_in(course, "colab", content=as_run(course, BY_POSITION))
     hand_in(course, "like-us", content=as_run(course, RIGHT, ours["pandas"]))
     hand_in(course, "unrecorded", content=as_run(course, BY_POSITION, pandas=""))
-    assert "fitmark environment colab" in regrade(course).news[-1]
+    assert "fitmark environment colab" in regrade(course).of["colab"].notes[-1].text
 
     for name, pandas in {"colab": "2.2.2", "old": "1.5.3"}.items():
         recorded = Environment(name, ours | {"pandas": pandas})
@@ -85,7 +85,7 @@ def test_a_notebook_is_sent_to_the_libraries_nearest_its_own(course, regrade, ru
     monkeypatch.setattr(runner, "submit", by_position_in_colab)
     again = regrade(course)
     assert sent == ["colab", "colab", "old"]
-    assert ([each.score for each in again.results], again.news) == ([9, 9, 9], [])
+    assert [(each.score, each.notes) for each in again.results] == [(9, ())] * 3
 
 
 def test_a_change_of_the_graders_libraries_runs_the_code_again(course, regrade, monkeypatch):

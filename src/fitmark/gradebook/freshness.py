@@ -1,7 +1,7 @@
 """Tells which submissions need grading."""
 
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -83,10 +83,6 @@ def ids_allowed(
     }
 
 
-def with_ids(inputs: dict[str, str], ids: frozenset[str] | None) -> dict[str, str]:
-    return inputs | {"ids": digest(sorted(ids))} if ids else inputs
-
-
 def outdated(
     course: Course, assignment: Assignment, records: Mapping[str, Record], students: Iterable[str]
 ) -> list[str]:
@@ -110,23 +106,23 @@ def to_grade(
     records: Mapping[str, Record],
     ids: Mapping[str, frozenset[str]],
     force: bool,
-) -> dict[str, dict[str, str]]:
-    """The students for whom grading could change anything, with today's inputs."""
-    found = {}
+    only: Collection[str] | None = None,
+) -> Iterator[tuple[str, dict[str, str], bool]]:
+    """Each student for whom grading could change anything, today's inputs, and whether their code
+    must run even if a run of it is stored."""
     for student in course.students_with_work(assignment.name):
+        if only is not None and student not in only:
+            continue
         inputs, record = inputs_of(course, assignment, student), records.get(student)
+        if student in ids:
+            inputs["ids"] = digest(sorted(ids[student]))
         folder = course.autograded(student, assignment.name)
         shown = all((folder / f"{each.name}.ipynb").exists() for each in assignment.notebooks)
-        same = record and record.inputs == with_ids(inputs, ids.get(student))
-        if (
-            force
-            or not (record and same and (shown or record.failed))
-            or has_gained_a_package(record)
-        ):
-            found[student] = inputs
-    return found
+        rerun = force or bool(record and _has_gained_a_package(record))
+        if rerun or not (record and record.inputs == inputs and (shown or record.failed)):
+            yield student, inputs, rerun
 
 
-def has_gained_a_package(record: Record) -> bool:
+def _has_gained_a_package(record: Record) -> bool:
     names = [name for name in record.missing_modules if name.isidentifier()]
     return any(map(PathFinder.find_spec, names))

@@ -7,13 +7,18 @@ from dataclasses import replace
 from fitmark.assignments.questions import Question
 from fitmark.calculation.answer_key import AnswerKey
 from fitmark.calculation.worked_solution import plain
-from fitmark.course.grading.task import NEEDS_ENVIRONMENT
 from fitmark.course.grading.work import Work
 from fitmark.results import Note, QuestionResult
 from fitmark.runner.job import Failure
 from fitmark.submissions import AlignedCell
 from fitmark.submissions.code import Names, names_in
 from fitmark.submissions.paths import listed
+
+_NEEDS_ENVIRONMENT = Note(
+    "To mark a notebook on the libraries that it was saved with, run `fitmark environment colab` "
+    "or `fitmark environment requirements.txt`, and grade again.",
+    private=True,
+)
 
 
 def hold_back(
@@ -34,10 +39,10 @@ def hold_back(
     unexplained = any(each.outcome != "unanswered" and each.id not in held for each in lost)
     if unexplained and (differences := _differences(work)):
         text = " ".join([*differences, "That may have changed an answer that lost marks."])
-        notes.append(Note(text, review=True))
+        notes.append(Note(text, review=True, private=True))
     unrecorded = not work.saved.libraries.keys() - {"python"} and not _in_another_language(work)
     if (held and unrecorded) or ((held or unexplained) and _differences(work)):
-        notes.append(NEEDS_ENVIRONMENT)
+        notes.append(_NEEDS_ENVIRONMENT)
     return [waiting(each, causes[each.id]) if each.id in held else each for each in results], notes
 
 
@@ -132,5 +137,5 @@ def lost_marks(result: QuestionResult) -> bool:
 
 
 def waiting(result: QuestionResult, cause: str) -> QuestionResult:
-    message = f"This waits for a person. {plain(cause)}"
+    message = plain(cause)
     return replace(result, outcome="manual", score=None, mistake=None, parts=(), message=message)

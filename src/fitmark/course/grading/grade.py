@@ -1,16 +1,14 @@
 """Grades a class, doing only what is needed."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
-
-from nbgrader.api import Gradebook
 
 from fitmark.assignments.assignment import Assignment, load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.lock import locked
 from fitmark.course.grading.grader import Grader
-from fitmark.course.grading.task import NEEDS_ENVIRONMENT
+from fitmark.course.grading.task import Task
 from fitmark.course.handback.feedback import Move, settle
 from fitmark.course.running import Progress, Runner, no_progress
 from fitmark.course.workers import SMALLEST_CLASS, Workers
@@ -49,28 +47,33 @@ def grade(
         assignment = load_for_grading(course, name)
         graded = Graded(news=register(course, gradebook, assignment))
         records = read_records(gradebook, name)
-        inputs = to_grade(
-            course, assignment, records, ids_allowed(course, gradebook, assignment), force
-        )
-        inputs = {s: each for s, each in inputs.items() if only is None or s in only}
-        to_run = sum(force or _is_new(records.get(s), each) for s, each in inputs.items())
+        ids = ids_allowed(course, gradebook, assignment)
+        tasks = [
+            Task(student, inputs, rerun, ids.get(student, frozenset()))
+            for student, inputs, rerun in to_grade(course, assignment, records, ids, force, only)
+        ]
+        to_run = sum(task.rerun or _is_new(task, records.get(task.student)) for task in tasks)
         # Before the runner, whose threads would rule out a fork.
-        with Workers(course, assignment, _workers_for(len(inputs), to_run, runner)) as workers:
+        with Workers(course, assignment, _workers_for(len(tasks), to_run, runner)) as workers:
             if to_run:
                 runner.warm_up()
-            grader = Grader(course, assignment, runner, force, workers)
-            progress("Grading", 0, len(inputs))
-            for news in record_all(course, gradebook, name, grader.grade, inputs, records):
-                graded.news += news
+            grader = Grader(course, assignment, runner, workers)
+            writer, batch = ScoreWriter(course, gradebook, name), {}
+            # A transaction waits for the disk. A batch that is lost is marked from stored runs.
+            size = _BATCH if len(tasks) >= SMALLEST_CLASS else 1
+            progress("Grading", 0, len(tasks))
+            for student, record in grader.grade(tasks):
+                batch[student] = record
                 graded.marked += 1
-                progress("Grading", graded.marked, len(inputs))
+                if len(batch) == size or graded.marked == len(tasks):
+                    stored, news = writer.write_all(batch)
+                    records |= stored
+                    graded.news += news
+                    batch = {}
+                progress("Grading", graded.marked, len(tasks))
             graded.ran = grader.ran
             graded.results, graded.moves = settle(
                 course, gradebook, assignment, records, progress, workers=workers
-            )
-        if others := sum(NEEDS_ENVIRONMENT in each.notes for each in graded.results):
-            graded.news.append(
-                f"Other libraries may affect {others} of these. {NEEDS_ENVIRONMENT.text}"
             )
         return graded
 
@@ -92,26 +95,5 @@ def load_for_grading(course: Course, name: str) -> Assignment:
     return assignment
 
 
-def record_all(
-    course: Course,
-    gradebook: Gradebook,
-    name: str,
-    grade_all: Callable[..., Iterator[tuple[str, Record]]],
-    inputs: Mapping[str, dict[str, str]],
-    records: dict[str, Record],
-) -> Iterator[list[str]]:
-    """Writes marks as they come, to the gradebook and `records`. Yields once for each student."""
-    writer, batch = ScoreWriter(course, gradebook, name), {}
-    # Every transaction waits for the disk. A batch that is lost is marked again from stored runs.
-    size = _BATCH if len(inputs) >= SMALLEST_CLASS else 1
-    for done, (student, record) in enumerate(grade_all(inputs, records, gradebook), start=1):
-        batch[student], news = record, list[str]()
-        if len(batch) == size or done == len(inputs):
-            stored, news = writer.write_all(batch)
-            records |= stored
-            batch = {}
-        yield news
-
-
-def _is_new(record: Record | None, inputs: dict[str, str]) -> bool:
-    return record is None or record.inputs.get("submission") != inputs["submission"]
+def _is_new(task: Task, record: Record | None) -> bool:
+    return record is None or record.submission != task.inputs["submission"]

@@ -109,7 +109,7 @@ class Stages:
                     work.run = intake.stored.get(key) or ran[key]
                 in_doubt = any(note.review for note in notes)
                 marks = handed.marker.mark(task.student, task.ids, [*works.values()], in_doubt)
-                tried.append((marks, handed, [*works.values()]))
+                tried.append((marks, handed, works))
             # Numbers that are right on one release or set of libraries show that it is the one.
             marks, handed, best = max(tried, key=lambda each: (each[0].total, each[0].settled))
             if len(tried) > 1:
@@ -129,9 +129,10 @@ class Stages:
                 )
 
     def _record(
-        self, task: Task, intake: _Intake, handed: Handed, works: list[Work], marks: Marks
+        self, task: Task, intake: _Intake, handed: Handed, keyed: dict[JobKey, Work], marks: Marks
     ) -> Record:
         course, name, submission = self.course, self.assignment.name, intake.submission
+        works = list(keyed.values())
         notes = tuple(dict.fromkeys([*submission.notes, *marks.notes]))
         repricing.forget_verdicts(course, name, task.student)
         folder = course.autograded(task.student, name)
@@ -145,7 +146,7 @@ class Stages:
                 write_atomically(folder / file, content)
         copy_receipt(course.submitted(task.student, name), folder)
         # Only a package installed here later is a reason to run the code again.
-        here = [work for work in works if work.libraries is self._libraries[""]]
+        here = [work for key, work in keyed.items() if not key.environment]
         failures = [result.failure for work in here for *_, result in work.ran()]
         record = Record(
             inputs=task.inputs,
@@ -163,6 +164,7 @@ class Stages:
             flagged_late=intake.receipt.flagged_late,
             earlier_attempt=intake.earlier_attempt,
             release=handed.assignment.release_id,
+            environment=next(key.environment for key in keyed),
             saved_with=submission.libraries,
             missing_modules=tuple({f.missing_module for f in failures if f and f.missing_module}),
         )

@@ -4,14 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fitmark.gradebook.records import Record
-from fitmark.results import Note
 from fitmark.runner.job import Job, Run
-
-NEEDS_ENVIRONMENT = Note(
-    "To mark a notebook on the libraries that it was saved with, run `fitmark environment colab` "
-    "or `fitmark environment requirements.txt`, and grade again.",
-    private=True,
-)
 
 
 class JobKey(NamedTuple):
