@@ -245,7 +245,7 @@ def _likely_values(fit: Fit, name: str, value: Any) -> list[Any]:
 
 
 def _risk_ratios(fit: Fit) -> Iterator[Landing]:
-    if fit.family != "binomial":
+    if not (fit.family.binary and fit.family.glm):
         return
     sentence = "{given} is a ratio of probabilities. An odds ratio compares the odds."
     matrix, outcome = fit.matrix(), fit.outcome()
@@ -254,5 +254,5 @@ def _risk_ratios(fit: Fit) -> Iterator[Landing]:
             rows = np.tile(matrix.mean(axis=0), (2, 1))
             rows[:, place] = 1, 0
             observed = outcome[column == 1].mean(), outcome[column == 0].mean()
-            for first, second in (observed, special.expit(rows @ fit.coefficients[0])):
+            for first, second in (observed, fit.mean(rows @ fit.coefficients[0])):
                 yield "risk-ratio-for-odds-ratio", sentence, Value(first / second)
