@@ -72,6 +72,7 @@ TITLES = {
     "wrong-baseline": "Another baseline",
     "wrong-dispersion": "Another dispersion",
     "wrong-family": "Another kind of model",
+    "conditions-not-met": "Conditions on the model not met",
     "wrong-cov-type": "Another kind of standard error",
     "wrong-groups": "Other groups",
     "wrong-link": "Another link",
