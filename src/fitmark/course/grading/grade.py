@@ -90,7 +90,7 @@ def load_for_grading(course: Course, name: str) -> Assignment:
     assignment = load_assignment(course, name)
     if not assignment.questions:
         raise FitmarkError(f"{name} has no cell with points, so there is nothing to grade.")
-    if assignment.declaration and not assignment.pool:
+    if assignment.declaration and not (assignment.pool or assignment.releases):
         raise FitmarkError(f"{name} has not been released. Run `fitmark release {name}` first.")
     return assignment
 
