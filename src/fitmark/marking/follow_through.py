@@ -14,6 +14,7 @@ from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.fits import Judgement
 from fitmark.marking.fits.explanations import SENTENCES
+from fitmark.marking.fits.open_models import OpenModel
 from fitmark.marking.fits.own_tables import CHANGED, OwnTable, OwnTables
 from fitmark.models import Fit
 
@@ -138,7 +139,7 @@ class History:
         """`explained`: it earned credit or is a known mistake, so it was not picked to be easy."""
         step = own.expectation.as_input
         right = Evaluation().value(step).point
-        if _same(own.value.point, right):
+        if _same(own.value.point, right) and not isinstance(own.expectation.answer, OpenModel):
             return
         if not (own.sound or own.fitted):
             self._made_up.add(step)
@@ -155,7 +156,24 @@ class History:
 
         With `misread`, also those that have a slip which has not been charged yet.
         """
-        return (basis for basis in self._bases(answer) if misread or not basis.misread)
+        chosen = self._chosen(answer)
+        for basis in self._bases(answer):
+            from_another = chosen and not chosen.isdisjoint(basis.evaluation.steps(answer))
+            if not from_another and (misread or not basis.misread):
+                yield basis
+
+    def _chosen(self, answer: Quantity) -> set[Quantity]:
+        """Models that the student was free to choose and chose rightly, so no other will do."""
+        return {
+            each.as_input
+            for each, found in self.fits.items()
+            if isinstance(each.answer, OpenModel) and found.accepted
+            if each.as_input in answer.tree and self._can_follow(each, answer)
+        }
+
+    def _can_follow(self, earlier: Expectation, answer: Quantity) -> bool:
+        own = self._own.get(earlier.as_input, [])
+        return any(next(self._from(frozenset([each]), None, answer), None) for each in own)
 
     def _bases(self, answer: Quantity) -> Iterator[Basis]:
         yield from _workable(Basis(Evaluation(), ()), answer)
@@ -193,16 +211,16 @@ class History:
             yield replace(basis, unpaid=unpaid, paid_at=paid_at)
 
     def unfollowed(self, expectation: Expectation) -> str | None:
-        """An earlier fit with a slip in it, from which this answer cannot be worked out."""
+        """An earlier fit, with a slip or of the student's choosing, from which this cannot be worked."""
         for earlier in _built_on(expectation.answer):
             found = self.fits.get(earlier)
-            if found is None or found.accepted or not found.is_a_fit:
+            if found is None or not found.is_a_fit or earlier.as_input in self._made_up:
                 continue
-            own = self._own.get(earlier.as_input, [])
-            if earlier.as_input in self._made_up or (found.own and found.traced and not own):
+            if found.accepted and not isinstance(earlier.answer, OpenModel):
                 continue
-            bases = (self._from(frozenset([each]), None, expectation.answer) for each in own)
-            if not (found.traced and any(next(each, None) for each in bases)):
+            # A fit that is not kept is the key's own, or leaves nothing to work out.
+            is_kept = found.own is None or earlier.as_input in self._own
+            if not found.traced or (is_kept and not self._can_follow(earlier, expectation.answer)):
                 return earlier.variable
         return None
 

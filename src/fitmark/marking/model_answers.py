@@ -12,10 +12,10 @@ from fitmark.answers import Fitted
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.mistakes import TITLES
-from fitmark.calculation.model_steps import solution_of
 from fitmark.calculation.quantity import Value
 from fitmark.marking import sentences
 from fitmark.marking.fits import Judgement, judge
+from fitmark.marking.fits.open_models import judge_answer
 from fitmark.marking.fits.own_tables import CHANGED, OwnTable, is_enough
 from fitmark.marking.fits.repeats import ROWS, excuse, is_copy
 from fitmark.marking.follow_through import OWN_CODING, ROBUST_ERRORS, History, Own
@@ -26,7 +26,7 @@ _WRONG_SCALE = ("two-column-scale", "frequency-weights-scale", "wrong-dispersion
 
 def mark_model(value: Any, expectation: Expectation, history: History) -> Part:
     variable = expectation.variable
-    found = judge(Evaluation().value(solution_of(expectation.answer)).point, value)
+    found = judge_answer(expectation.answer, value)
     on_tables = list(_on_own_tables(found, history))
     if on_tables and not found.traced:
         found = _explained_by(found, on_tables[0][1])

@@ -192,6 +192,7 @@ SENTENCES = {
         "Your predictors are not those that the question asks for. Check {detail}, and any "
         "transformation or recoding."
     ),
+    "conditions-not-met": "Your model does not meet the question's conditions. {detail}",
     "zero-part-terms": (
         "The equation for zeros does not have the terms that the question asks for. It has only "
         "what you give it, so with `exog_infl=` add a constant as well."
@@ -260,6 +261,9 @@ NOT_RECORDED = (
     "not keep them. A person will mark it."
 )
 NOT_UNDERSTOOD = "This fit could not be compared with the question's. A person will mark it."
+PREDICTOR_UNKNOWN = (
+    "One of your predictors could not be worked out from the data. A person will mark this fit."
+)
 ROWS_UNKNOWN = (
     "This may be fitted to the same rows as an earlier model, for which you have already been "
     "charged. A person will mark it."
