@@ -17,6 +17,10 @@ IMPORTS = """
 import numpy as np, pandas as pd, patsy
 import statsmodels.api as sm, statsmodels.formula.api as smf
 from statsmodels.miscmodels.ordinal_model import OrderedModel
+from statsmodels.discrete.conditional_models import ConditionalLogit
+from statsmodels.discrete.truncated_model import HurdleCountModel
+from statsmodels.discrete.truncated_model import TruncatedLFNegativeBinomialP, TruncatedLFPoisson
+from scipy import stats
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.multiclass import OneVsRestClassifier
@@ -57,7 +61,14 @@ def simulate(seed=1, n=600):
             "wins": random.binomial(size, random.beta(12 * p, 12 * (1 - p))),
         }
     )
-    return table.assign(losses=table["size"] - table.wins)
+    always_zero = random.random(n) < 1 / (1 + np.exp(1.2 - table.owner))
+    return table.assign(
+        losses=table["size"] - table.wins,
+        visits=random.poisson(np.exp(0.4 + age / 50) * random.gamma(3, 1 / 3, n)) * ~always_zero,
+        school=np.arange(n) // 20,
+        matched=np.arange(n) // 4,
+        copies=random.integers(1, 5, n),
+    )
 
 
 TABLE = simulate()
@@ -82,6 +93,24 @@ SPECS = {
     "negbin": key.negative_binomial("claims ~ age", "d", exposure="size"),
     "binomial": key.binomial("wins ~ age", "d", trials="size"),
     "quasibinomial": key.quasibinomial("wins + losses ~ age", "d"),
+    "probit": key.probit("y ~ age", "d"),
+    "cloglog": key.logit("y ~ age", "d", link="cloglog"),
+    "ordered probit": key.ordinal("grade ~ age", "d", order=GRADES, link="probit"),
+    "ordered cloglog": key.ordinal("grade ~ age", "d", order=GRADES, link="cloglog"),
+    "robust": key.poisson("claims ~ age", "d", exposure="size", cov_type="HC1"),
+    "robust line": key.linear("y ~ age", "d", cov_type="HC3"),
+    "clustered": key.logit("y ~ age", "d", cov_type="cluster", groups="school"),
+    "weighted": key.logit("y ~ age", "d", weights="copies"),
+    "weighted line": key.linear("y ~ age", "d", weights="income"),
+    "weighted order": key.ordinal("grade ~ age", "d", order=GRADES, weights="copies"),
+    "spline": key.logit("y ~ bs(age, df=4) + owner", "d"),
+    "zip": key.zero_inflated_poisson("visits ~ age", "d", inflation="owner"),
+    "zinb": key.zero_inflated_negative_binomial("visits ~ age", "d", inflation="owner"),
+    "hurdle": key.hurdle_poisson("visits ~ age", "d"),
+    "hurdle negbin": key.hurdle_negative_binomial("visits ~ age", "d"),
+    "logit hurdle": key.hurdle_poisson("visits ~ age", "d", zero="owner", link="logit"),
+    "truncated": key.truncated_poisson("visits ~ age", "d", rows="visits > 0"),
+    "conditional": key.conditional_logit("y ~ age + region", "d", groups="matched"),
 }
 
 

@@ -13,8 +13,74 @@ NB_GLM = (
 PAIRS = "smf.glm('wins + losses ~ age', d, family=Binomial())"
 SHARES = "smf.glm('I(wins / size) ~ age', d, family=Binomial(), {})"
 NEWTON = ".fit(method='newton')"
+LINKED = "smf.glm('y ~ age', d, family=Binomial(sm.families.links.{}())).fit()"
+BY_AGE = ORDERED + "OrderedModel(d.g, d[['age']], distr={})" + NEWTON
+CLUSTERS = "smf.logit('y ~ age', d).fit(cov_type='cluster', cov_kwds={{'groups': d.{}}})"
+COPIES = "e = d.loc[d.index.repeat(d.copies)].reset_index(); "
+AGE = "X = sm.add_constant(d.age); Z = sm.add_constant(d.owner); "
+BFGS = ".fit(method='bfgs', maxiter=1000)"
+ZIP = AGE + "sm.ZeroInflatedPoisson(d.visits, X, {})" + BFGS
+ABOVE = AGE + "up = d.visits > 0; counts = TruncatedLFPoisson(d.visits[up], X[up])" + NEWTON + "; "
+IN_SETS = MODES + "ConditionalLogit({}, X, groups=d.{}).fit()"
 
 VALID = {
+    "probit": ["smf.probit('y ~ age', d).fit()", LINKED.format("Probit")],
+    "cloglog": [LINKED.format("CLogLog")],
+    "ordered probit": [BY_AGE.format("'probit'"), BY_AGE.format("stats.norm")],
+    "ordered cloglog": [BY_AGE.format("stats.gumbel_l")],
+    "robust": [
+        RATE + ".fit(cov_type='HC1')",
+        "smf.poisson('claims ~ center(age)', d, exposure=d['size']).fit(cov_type='HC0')",
+    ],
+    "robust line": [
+        "smf.ols('y ~ age', d).fit(cov_type='HC3')",
+        "smf.ols('y ~ age', d).fit().get_robustcov_results('HC3')",
+    ],
+    "clustered": [
+        CLUSTERS.format("school"),
+        "smf.glm('y ~ age', d, family=Binomial()).fit(cov_type='cluster', cov_kwds={'groups': d.school})",
+    ],
+    "weighted": [
+        "smf.glm('y ~ age', d, family=Binomial(), freq_weights=d.copies).fit()",
+        "smf.glm('y ~ age', d, family=Binomial(), var_weights=d.copies).fit()",
+        COPIES + "smf.logit('y ~ age', e).fit()",
+        "plain_logit().fit(d[['age']], d.y, sample_weight=d.copies)",
+    ],
+    "weighted line": [
+        "smf.wls('y ~ age', d, weights=d.income).fit()",
+        "smf.wls('y ~ age', d, weights=d.income / d.income.sum()).fit()",
+    ],
+    "weighted order": [ORDERED + COPIES + "OrderedModel(e.g, e[['age']], distr='logit')" + NEWTON],
+    "spline": [
+        "smf.logit('y ~ bs(age, df=4) + owner', d).fit()",
+        "k = d.age.median(); "
+        "smf.logit('y ~ owner + age + I(age**2) + I(age**3) + I((age - k).clip(0)**3)', d).fit()",
+    ],
+    "zip": [
+        ZIP.format("exog_infl=Z"),
+        AGE
+        + "sm.ZeroInflatedPoisson(d.visits.values, X.values / [1, 10], Z.values[:, ::-1])"
+        + BFGS,
+        AGE + "sm.ZeroInflatedPoisson.from_formula('visits ~ age', d, exog_infl=Z)" + BFGS,
+    ],
+    "zinb": [AGE + "sm.ZeroInflatedNegativeBinomialP(d.visits, X, exog_infl=Z)" + BFGS],
+    "hurdle": [
+        AGE + "HurdleCountModel(d.visits, X)" + NEWTON,
+        ABOVE + "[sm.GLM(up, X, Binomial(sm.families.links.CLogLog())).fit(), counts]",
+    ],
+    "hurdle negbin": [AGE + "HurdleCountModel(d.visits, X / [1, 50], dist='negbin')" + BFGS],
+    "logit hurdle": [
+        ABOVE + "(sm.Logit(up, Z).fit(), counts)",
+        AGE + "{'counts': TruncatedLFPoisson(d.visits, X)" + NEWTON + ", "
+        "'zeros': smf.logit('I(1 * (visits > 0)) ~ owner', d).fit()}",
+    ],
+    "truncated": [ABOVE + "counts", AGE + "TruncatedLFPoisson(d.visits, X)" + NEWTON],
+    "conditional": [
+        IN_SETS.format("d.y", "matched"),
+        'ConditionalLogit.from_formula(\'y ~ 0 + age + I(1 * (region == "west")) '
+        "+ I(1 * (region == \"east\"))', d, groups='matched').fit()",
+        "d = d[d.groupby('matched').y.transform('std') > 0]; " + IN_SETS.format("d.y", "matched"),
+    ],
     "simple": [
         "smf.logit('y ~ score', d).fit()",
         "smf.logit('y ~ score', d).fit(method='bfgs', maxiter=500)",
@@ -144,6 +210,55 @@ VALID = {
 }
 
 MISTAKES = {
+    "probit": [
+        ("logit-for-probit", "smf.logit('y ~ age', d).fit()"),
+        ("wrong-link", LINKED.format("CLogLog")),
+    ],
+    "cloglog": [("wrong-link", LINKED.format("LogLog")), ("wrong-link", LINKED.format("Logit"))],
+    "ordered probit": [("logit-for-probit", BY_AGE.format("'logit'"))],
+    "ordered cloglog": [("wrong-link", BY_AGE.format("stats.gumbel_r"))],
+    "robust": [("usual-errors", RATE + ".fit()"), ("usual-errors", RATE + ".fit(scale='X2')")],
+    "robust line": [("wrong-cov-type", "smf.ols('y ~ age', d).fit(cov_type='HC0')")],
+    "clustered": [
+        ("usual-errors", "smf.logit('y ~ age', d).fit()"),
+        ("not-clustered", "smf.logit('y ~ age', d).fit(cov_type='HC1')"),
+        ("wrong-groups", CLUSTERS.format("band")),
+        ("needs-statsmodels", "plain_logit().fit(d[['age']], d.y)"),
+    ],
+    "weighted": [
+        ("no-weights", "smf.logit('y ~ age', d).fit()"),
+        ("wrong-weights", "smf.glm('y ~ age', d, family=Binomial(), freq_weights=d.band).fit()"),
+    ],
+    "weighted line": [("wrong-weights", "smf.wls('y ~ age', d, weights=1 / d.income).fit()")],
+    "spline": [
+        ("wrong-term", "smf.logit('y ~ bs(age, df=5) + owner', d).fit()"),
+        ("missing-term", "smf.logit('y ~ age + owner', d).fit()"),
+    ],
+    "zip": [
+        ("no-zero-part", "smf.poisson('visits ~ age', d).fit()"),
+        ("zero-part-terms", ZIP.format("")),
+        ("zero-part-terms", ZIP.format("exog_infl=d[['owner']]")),
+        ("zero-part-terms", ZIP.format("exog_infl=X")),
+        ("wrong-link", ZIP.format("exog_infl=Z, inflation='probit'")),
+        ("hurdle-for-inflation", AGE + "HurdleCountModel(d.visits, X)" + NEWTON),
+        ("not-converged", AGE + "sm.ZeroInflatedPoisson(d.visits, X, exog_infl=Z).fit(maxiter=3)"),
+    ],
+    "zinb": [
+        ("poisson-for-negative-binomial", ZIP.format("exog_infl=Z")),
+        ("wrong-family", AGE + "sm.ZeroInflatedNegativeBinomialP(d.visits, X, Z, p=1)" + BFGS),
+    ],
+    "hurdle": [("inflation-for-hurdle", ZIP.format("exog_infl=X"))],
+    "logit hurdle": [
+        ("zero-part-terms", ABOVE + "(sm.Logit(up, X).fit(), counts)"),
+        ("outcome-reversed", ABOVE + "(sm.Logit(~up, Z).fit(), counts)"),
+        ("not-truncated", ABOVE + "(sm.Logit(up, Z).fit(), sm.Poisson(d.visits[up], X[up]).fit())"),
+    ],
+    "truncated": [("not-truncated", "smf.poisson('visits ~ age', d[d.visits > 0]).fit()")],
+    "conditional": [
+        ("groups-ignored", "smf.logit('y ~ age + region', d).fit()"),
+        ("wrong-groups", IN_SETS.format("d.y", "school")),
+        ("outcome-reversed", IN_SETS.format("1 - d.y", "matched")),
+    ],
     "simple": [
         ("never-fitted", "smf.logit('y ~ score', d)"),
         ("never-fitted", "smf.logit('y ~ score', d).fit"),

@@ -162,3 +162,24 @@ def test_but_not_for_a_profile_that_is_left_uncentred():
 def test_cutpoints_with_the_other_dummy_are_right():
     edit = "apply ~ pared + public", "apply ~ pared + I(1 - public)"
     assert "cuts" not in lost("05", *edit, 'om.params["public"]', "-om.params.iloc[1]")
+
+
+@pytest.mark.parametrize(
+    "threshold",
+    [
+        "my.miss / (my.alarm + my.miss)",
+        "my.miss / my.alarm",
+        "100 * my.alarm / (my.alarm + my.miss)",
+        "0.5",
+    ],
+)
+def test_a_threshold_that_flags_nothing_is_charged_once(threshold):
+    counts = "np.bincount(2 * test.default + (p_test >= threshold_best), minlength=4).reshape(2, 2)"
+    found = lost(
+        "04",
+        "threshold_best = my.alarm / (my.alarm + my.miss)",
+        f"threshold_best = {threshold}",
+        'pd.crosstab(test["default"], p_test >= threshold_best, colnames=["flagged"])',
+        counts,
+    )
+    assert set(found) == {"threshold_best"}

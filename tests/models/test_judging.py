@@ -18,7 +18,7 @@ def test_a_valid_route_is_accepted_and_restated_in_the_keys_terms(spec, code):
     assert (np.abs(judgement.own.parameters - right.parameters) < 0.05 * errors).all()
     if judgement.own.covariance is not None:
         np.testing.assert_allclose(np.sqrt(np.diag(judgement.own.covariance)), errors, rtol=0.15)
-    if judgement.as_written and "center(age)" not in code:
+    if judgement.as_written and not re.search(r"\* center|clip|Conditional", code):
         np.testing.assert_allclose(judgement.as_written.predict(right.table), right.predict(), 0.01)
 
 

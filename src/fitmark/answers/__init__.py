@@ -27,8 +27,6 @@ from fitmark.answers.restoring import restore
 from fitmark.answers.tables import TABLES, TableWatch, capture_named, restore_table
 from fitmark.answers.values import Fitted, NotFitted, Other, Sample, Value
 
-Estimator = Fitted  # Until parsing.py and own_numbers.py stop naming it.
-
 __all__ = [
     "MAX_BYTES",
     "MAX_CELLS",

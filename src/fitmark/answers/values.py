@@ -61,7 +61,6 @@ class Fitted:
     stopped: bool = False
     """scikit-learn ran out of iterations."""
     scikit_learn: bool = False
-    family = ""  # Until own_numbers.py stops reading it.
 
 
 @dataclass(frozen=True)

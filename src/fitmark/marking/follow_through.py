@@ -199,7 +199,7 @@ class History:
             if not rows:
                 return
             values |= rows
-            owed.append(table.slip)
+            owed += [] if table.only_reorders(rows) else [table.slip]
         fitted = self._made_up.isdisjoint(answer.tree)
         begun = Basis(Evaluation(values, {}, self._memo), tuple(own), fitted, table)
         for basis in _workable(begun, answer):

@@ -45,7 +45,8 @@ def trace(x: np.ndarray, names: Sequence[str], design: Design, rows: Rows) -> Tr
     for i, (values, name) in enumerate(zip(x.T, names, strict=True)):
         found[i] = found[i] or far.match(values, name) or _recoding(values, design, rows)
     parts += [column.unscaled for column in found if column and column.factors]
-    for i, values in enumerate(x.T):
+    # So many unknown columns are a number treated as a factor, and each would take a search.
+    for i, values in enumerate(x.T) if found.count(None) <= MOST_LEVELS else ():
         if not found[i] and (mixed := far.mixture(values, parts)):
             found[i] = mixed
             parts.append(mixed.unscaled)

@@ -42,21 +42,16 @@ class Comparison:
         """The key's name for each of their categories."""
         self.terms: Terms | None = None
         self.zero_terms: Terms | None = None
-        self._recorded: dict[str, np.ndarray] = {}
         sample = fitted.sample
         located = sample and locate(reference, fitted, sample)
-        self.located = bool(located)
+        self.is_traced = bool(located)
+        """Everything in the fit is known as a function of the data."""
         if sample and located:
             self._on_rows(sample, located)
         else:
             self._by_names()
         if self.order and kind.family.has_cutpoints and reference.setup.family.has_cutpoints:
             self.findings |= outcomes.order_findings(reference.setup, self.order)
-
-    @property
-    def is_traced(self) -> bool:
-        """Everything in the fit is known as a function of the data."""
-        return self.located and not self._recorded
 
     def _on_rows(self, sample: Sample, located: Located) -> None:
         setup, zero = self.reference.setup, self.fitted.zero
@@ -69,7 +64,7 @@ class Comparison:
             self._compare_zeros(self._equation(zero.sample.x, traced, design, True))
 
         of_offset, offset = read_offset(sample.offset, setup.design, self.rows)
-        self.offset = offset or self._column(np.nan_to_num(sample.offset))
+        self.offset = offset or Column((Factor(self._record(np.nan_to_num(sample.offset))[0]),))
         added = variables_of(self.terms.extra) - set(setup.design.variables)
         if "no-offset" in of_offset and added & variables_of([setup.design.offset or Column()]):
             of_offset = {"exposure-as-predictor": ""}
@@ -87,7 +82,7 @@ class Comparison:
                 codes = np.array([setup.coded.index(category) for category in self.order])
                 sample = replace(sample, y=codes[sample.y.astype(int)])
         of_rows = rows_findings(self.reference, self.rows)
-        if of_rows and self.terms and not self._recorded:
+        if of_rows and self.terms and self.is_traced:
             design = replace(setup.design, columns=self.terms.basis)
             with suppress(ModelError):
                 found = outcomes.regrouped_findings(setup, sample, design, self.rows)
@@ -108,18 +103,21 @@ class Comparison:
         return of_rows | findings
 
     def _response(self, sample: Sample, is_unknown: bool) -> Outcome:
-        weights = self._record(sample.weights, is_unknown)
+        trials, was_traced = self.response.trials, self.is_traced
+        y, weights = self._record(sample.y * (sample.weights if trials else 1), sample.weights)
+        # Wrong weights alone leave nothing that a later answer could not be worked from.
+        self.is_traced = was_traced and not is_unknown
         if self.fitted.categories:
             return Outcome(self.response.code, weight=weights)
-        if self.response.trials:
-            return Outcome(self._record(sample.y * sample.weights, is_unknown), weights)
-        return Outcome(self._record(sample.y, is_unknown), weight=weights)
+        return Outcome(y, weights) if trials else Outcome(y, weight=weights)
 
     def _equation(
         self, x: np.ndarray, traced: Traced, design: Design, zeros: bool = False
     ) -> Terms:
         columns = zip(traced.columns, x.T, strict=True)
-        traced = replace(traced, columns=tuple(c or self._column(values) for c, values in columns))
+        recorded = iter(self._record(*(values for column, values in columns if not column)))
+        known = (column or Column((Factor(next(recorded)),)) for column in traced.columns)
+        traced = replace(traced, columns=tuple(known))
         has_intercept = zeros or self.kind.family.has_intercept
         terms = compare_terms(x, traced, design.columns, self.rows, has_intercept)
         same_family = (
@@ -132,19 +130,18 @@ class Comparison:
         if wanted and term_findings(terms, wanted.columns, ()):
             self.findings["zero-part-terms"] = ""
 
-    def _column(self, values: np.ndarray) -> Column:
-        return Column((Factor(self._record(values)),))
-
-    def _record(self, values: np.ndarray, is_unknown: bool = True) -> str:
-        """Adds a column to their rows. The same values get the same name in any fit."""
-        name = f"{RECORDED}{zlib.crc32(np.sort(values).tobytes())}"
-        if name in self.rows.table and not np.array_equal(self.rows.table[name], values):
-            name += f"_{zlib.crc32(values.tobytes())}"
-        table = pd.DataFrame(self.rows.table).assign(**{name: values})
-        self.rows = Rows(table, self.reference.setup.rows)
-        if is_unknown:
-            self._recorded[name] = values
-        return name
+    def _record(self, *columns: np.ndarray) -> list[str]:
+        """Adds columns to their rows. The same values get the same name in any fit."""
+        table, added = pd.DataFrame(self.rows.table), {}
+        for values in columns:
+            name = f"{RECORDED}{zlib.crc32(np.sort(values).tobytes())}"
+            while name in added or name in table:
+                name += "_"
+            added[name] = values
+        if added:
+            table = pd.concat([table, pd.DataFrame(added, table.index)], axis=1)
+            self.rows, self.is_traced = Rows(table, self.reference.setup.rows), False
+        return list(added)
 
     def _by_names(self) -> None:
         """The rows are not the data's, or were not recorded. The columns' names are believed."""

@@ -293,4 +293,4 @@ def in_order(mistakes: Iterable[str]) -> list[str]:
 
 
 def quoted(names: Iterable[str]) -> str:
-    return " and ".join(f"`{name}`" for name in dict.fromkeys(names))
+    return " and ".join(f"`{name.replace('`', '')}`" for name in dict.fromkeys(names))

@@ -32,7 +32,11 @@ def locate(reference: Reference, fitted: Fitted, sample: Sample) -> Located | No
     """The placing that explains most of the student's columns. None if none explains any."""
     setup, best, most = reference.setup, None, 0
     varies = np.ptp(sample.x, axis=0) > 0
+    tried: list[pd.Index] = []
     for table, is_given in _placings(reference, fitted, sample):
+        if any(table.index.equals(index) for index in tried):
+            continue
+        tried.append(table.index)
         same = table.index.equals(setup.fit.table.index)
         rows = setup.rows if same else Rows(table, setup.rows)
         traced = trace(sample.x, fitted.names, setup.design, rows)
@@ -145,11 +149,19 @@ def _by_columns(join: _Join, setup: Setup, rows: Rows, fitted: Fitted, sample: S
     return True
 
 
+def _informative(setup: Setup) -> pd.Index:
+    """A stratum whose outcomes are all alike adds nothing, and may be left out."""
+    index, problem = setup.fit.table.index, setup.problem
+    if not setup.family.has_strata:
+        return index
+    return index[pd.Series(problem.y).groupby(problem.groups).transform("nunique").to_numpy() > 1]
+
+
 def rows_findings(reference: Reference, rows: Rows) -> Findings:
     if rows is reference.setup.rows:
         return {}
     theirs, asked = pd.DataFrame(rows.table).index, reference.fit.table.index
-    lacks = not asked.isin(theirs).all()
+    lacks = not _informative(reference.setup).isin(theirs).all()
     adds = len(theirs) > asked.isin(theirs).sum()
     if lacks:
         return {"other-rows" if adds else "rows-dropped": ""}

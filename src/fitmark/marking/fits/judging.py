@@ -112,9 +112,10 @@ def _with_estimates(found: Judgement, comparison: Comparison) -> Judgement:
         with suppress(ModelError):
             readings += restating.misreadings(own, written, comparison)
     robust = restated(fitted.robust) if fitted.robust is not None and not is_asked else ()
-    if comparison.is_traced and setup.rows is not ours.rows:
-        # The student may also apply the fit to the rows that were asked for.
-        readings = [restating.on_rows(each, ours.rows) for each in readings] + readings
+    if comparison.is_traced and (setup.rows, setup.response) != (ours.rows, ours.response):
+        # The student may also apply the fit to the rows and the outcome that were asked for.
+        asked = (replace(each, response=ours.response) for each in readings)
+        readings = [*(restating.on_rows(each, ours.rows) for each in asked), *readings]
     return replace(
         found,
         setup=setup,

@@ -70,7 +70,9 @@ def judge_answer(asked: Quantity, answer: Value) -> Judgement:
         return _judge_own(references[0], asked.conditions, answer)
     judged = [judge(reference, answer) for reference in references]
     # A faulty fit is told how it differs from the model that it is nearest to.
-    return min(judged, key=lambda each: (not each.accepted, not _is_alike(each), len(each.findings)))
+    return min(
+        judged, key=lambda each: (not each.accepted, not _is_alike(each), len(each.findings))
+    )
 
 
 def _is_alike(found: Judgement) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -57,6 +57,10 @@ class OwnTable:
                     self._values[step] = self._value(step)
         return {step: value for step in steps if (value := self._values[step])}
 
+    def only_reorders(self, steps: Iterable[Quantity]) -> bool:
+        pairs = ((self.select(_reads(step)[1]), _key_rows(step)) for step in steps)
+        return all(_is_part_of(theirs.sort_index(), ours.sort_index()) for theirs, ours in pairs)
+
     def _value(self, step: Quantity) -> Value | None:
         theirs, ours = self.select(_reads(step)[1]), _key_rows(step)
         if _is_part_of(theirs, ours) or not is_enough(len(theirs), len(ours)):
@@ -108,7 +112,7 @@ class OwnTables:
     def __init__(self) -> None:
         self._captured: dict[str, Any] = {}
         self._frames: dict[str, pd.DataFrame | None] = {}
-        self._changed: dict[tuple[str, int], OwnTable] = {}
+        self._changed: dict[tuple[str, str], OwnTable] = {}
         self._fitted: list[OwnTable] = []
 
     def see(self, captured: Any) -> None:
@@ -119,26 +123,27 @@ class OwnTables:
         kept = [name for name in now if now[name] is True and name in self._captured]
         self._captured = now | {name: self._captured[name] for name in kept}
         self._frames = {name: self._frames[name] for name in kept if name in self._frames}
+        self._changed = {key: table for key, table in self._changed.items() if key[0] in kept}
 
-    def frames(self) -> Iterator[pd.DataFrame]:
+    def frames(self) -> Iterator[tuple[str, pd.DataFrame]]:
         for name, data in self._captured.items():
             if name not in self._frames:
                 self._frames[name] = restore_table(data)
             if (frame := self._frames[name]) is not None:
-                yield frame
+                yield name, frame
 
     def versions(self, data: str, ours: pd.DataFrame) -> list[OwnTable]:
         """The student's versions of the key's table, of which `ours` is some rows."""
         found = [table for table in self._fitted if table.data == data]
-        for frame in self.frames():
-            shared = ours.columns.intersection(frame.columns)
-            if len(shared) and not _is_part_of(frame, ours):
-                # A column that they add later does not make it another slip.
-                rows = int(pd.util.hash_pandas_object(frame[shared], index=False).sum())
-                table = self._changed.get((data, rows))
-                if table is None or table.whole is not frame:
-                    table = self._changed[data, rows] = OwnTable(data, f"{CHANGED} {rows}", frame)
-                found.append(table)
+        for name, frame in self.frames():
+            # Without the columns that they add, which would make it another slip each time.
+            shared = frame[ours.columns.intersection(frame.columns)]
+            if shared.empty or _is_part_of(shared, ours):
+                continue
+            if (name, data) not in self._changed:
+                rows = pd.util.hash_pandas_object(shared, index=False).sum()
+                self._changed[name, data] = OwnTable(data, f"{CHANGED} {rows}", shared)
+            found.append(self._changed[name, data])
         return found
 
     def behind(self, answer: Quantity) -> list[OwnTable]:
@@ -153,7 +158,7 @@ class OwnTables:
             return
         rest = whole.index.difference(fitted.index)
         # A table of theirs says which of the rest they held out, and in what order.
-        choices = [frame.index for frame in self.frames() if frame.index.isin(rest).all()]
+        choices = [frame.index for _, frame in self.frames() if frame.index.isin(rest).all()]
         for labels in dict.fromkeys(map(tuple, [*choices, rest])):
             split = model.rows, fitted, whole.loc[list(labels)]
             self._fitted.append(OwnTable(model.data, slip, whole, split))

@@ -1,5 +1,6 @@
 """Sets a student's linear predictor against the key's: its terms and its offset."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -41,6 +42,16 @@ def compare_terms(
     written = tuple(filter(None, traced.columns))
     implied = [Column()] * (not has_intercept)
     unscaled = [column.unscaled for column in written]
+    every = [*implied, *wanted]
+    if not traced.parts and Column() in every and Counter(unscaled) == Counter(wanted):
+        # The usual answer needs no linear algebra: the key's own columns, in any order and units.
+        change = np.zeros((len(every), len(written)))
+        for i, column in enumerate(written):
+            change[every.index(unscaled[i]), i] += column.scale
+            change[every.index(Column()), i] += column.shift
+        if all(column.scale for column in written):
+            slopes, constant = change[len(implied) :], change[0] * len(implied)
+            return Terms(written, tuple(wanted), slopes, constant, [], [], True, True, len(wanted))
     values = usable([*implied, *wanted, Column(), *unscaled, *traced.parts, *written], rows)
     pool = list(values)
     spans = Spans(np.column_stack([*values.values(), x]))
@@ -51,8 +62,9 @@ def compare_terms(
     chosen: list[int] = []
     # A mixture whose parts are not each in the model needs them all the same.
     for index in sorted(range(len(pool)), key=foreign.__contains__):
-        needed = index in given or spans.outside(theirs, chosen)
-        if needed and spans.outside([index], chosen):
+        if index in foreign and not spans.outside(theirs, chosen):
+            break
+        if spans.outside([index], chosen):
             chosen.append(index)
     change = spans.weights(theirs, chosen)
     return Terms(
