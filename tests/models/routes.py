@@ -38,7 +38,8 @@ VALID = {
     ],
     "clustered": [
         CLUSTERS.format("school"),
-        "smf.glm('y ~ age', d, family=Binomial()).fit(cov_type='cluster', cov_kwds={'groups': d.school})",
+        "smf.glm('y ~ age', d, family=Binomial())"
+        ".fit(cov_type='cluster', cov_kwds={'groups': d.school})",
     ],
     "weighted": [
         "smf.glm('y ~ age', d, family=Binomial(), freq_weights=d.copies).fit()",

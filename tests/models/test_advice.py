@@ -6,6 +6,7 @@ import pytest
 
 from fitmark.marking.fits import judge
 from tests.models.classroom import TABLE, reference, run, through_json
+from tests.models.routes import MODES
 from tests.models.shipped import assignment, variants
 
 IN_ORDER = "d['g'] = pd.Categorical(d[y], order, ordered=True); "
@@ -57,10 +58,7 @@ def test_the_advice_on_convergence_reaches_the_maximum(number, variable, count):
         ("hurdle", "HurdleCountModel(d.visits, X)"),
         ("hurdle negbin", "HurdleCountModel(d.visits, X, dist='negbin')"),
         ("truncated", "TruncatedLFPoisson(d.visits, X)"),
-        (
-            "conditional",
-            "ConditionalLogit(d.y, pd.get_dummies(d[['age', 'region']], drop_first=True, dtype=float), groups=d.matched)",
-        ),
+        ("conditional", MODES + "ConditionalLogit(d.y, X, groups=d.matched)"),
     ],
 )
 def test_so_it_does_for_families_that_the_course_does_not_use(spec, code):

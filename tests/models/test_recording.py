@@ -27,7 +27,8 @@ def marks(*pairs):
     key, names, responses = load_key(regions, lambda _: GAPPY), {"d": GAPPY.copy()}, []
     exec(IMPORTS, names)
     for question, (_, code) in zip(regions, pairs, strict=True):
-        assert not (cell := run_cell(code, names)).failure, cell.failure
+        cell = run_cell(code, names)
+        assert not cell.failure
         responses.append(Response(question, capture_named(key.variables(question), names), (cell,)))
     return [verdict.mistake or verdict.outcome for verdict in mark(key, responses).values()]
 

@@ -8,6 +8,7 @@ import numpy as np
 from fitmark.answers.values import label
 from fitmark.calculation.quantity import BadKey, Formula, Labels, Mistake, Quantity, parameters
 from fitmark.key import shortcuts as known
+from fitmark.key.own_models import either_model
 from fitmark.key.step import as_step
 
 _SCALES = (
@@ -76,8 +77,10 @@ def either(first: Any, *others: Any) -> Quantity:
     """
     options = {f"option{i}": as_step(each) for i, each in enumerate((first, *others))}
     main = options["option0"]
+    if main.model is not None:
+        return either_model(list(options.values()))
     if main.opaque:
-        raise BadKey("either() takes numbers. For a choice, list the letters that pass.")
+        raise BadKey("either() takes numbers or models. For a choice, list the letters that pass.")
     picks: dict[Formula, str] = {(lambda name=name, **x: x[name]): name for name in options}
     usual, *also = picks
     return Quantity(

@@ -211,7 +211,7 @@ class History:
             yield replace(basis, unpaid=unpaid, paid_at=paid_at)
 
     def unfollowed(self, expectation: Expectation) -> str | None:
-        """An earlier fit, with a slip or of the student's choosing, from which this cannot be worked."""
+        """A faulty or freely chosen fit, from which this answer cannot be worked out again."""
         for earlier in _built_on(expectation.answer):
             found = self.fits.get(earlier)
             if found is None or not found.is_a_fit or earlier.as_input in self._made_up:

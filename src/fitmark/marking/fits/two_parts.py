@@ -40,14 +40,14 @@ def _joined(right: Fit, counts: Fit, zeros: Fit) -> Fit:
         figures = [getattr(part, name) for part in (counts, zeros)]
         return None if None in figures else sum(figures)
 
-    known = counts.covariance is not None and zeros.covariance is not None
+    first, second = counts.covariance, zeros.covariance
     own = replace(
         right,
         design=counts.design,
         coefficients=counts.coefficients,
         zero=zeros,
         alpha=counts.alpha,
-        covariance=block_diagonal(counts.covariance, zeros.covariance) if known else None,
+        covariance=None if first is None or second is None else block_diagonal(first, second),
         log_likelihood=total("log_likelihood"),
         parameter_count=counts.need("parameter_count") + zeros.need("parameter_count"),
     )
