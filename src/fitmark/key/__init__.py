@@ -22,6 +22,7 @@ from fitmark.key.fitted_models import (
     zero_inflated_poisson,
 )
 from fitmark.key.multiple_choice import choice, choices, label
+from fitmark.key.own_models import own_model
 from fitmark.key.quantities.calls import with_advice as _with_advice
 from fitmark.key.quantities.classification import (
     accuracy,
@@ -212,6 +213,7 @@ __all__ = [
     "mcnemar", "mean", "mean_of_logs", "mistake", "multinomial", "nagelkerke", "negative_binomial",
     "negative_binomial_probability", "negative_binomial_variance", "observations", "odds",
     "odds_ratio", "odds_ratio_between", "odds_ratio_interval", "odds_ratios", "ordinal",
+    "own_model",
     "parameter_count", "pearson_chi2", "pearson_residual", "pearson_residuals", "percent_change",
     "poisson", "poisson_probability", "precision", "prediction", "probability",
     "probability_interval", "probit", "proportion", "published_linear", "published_logit",
