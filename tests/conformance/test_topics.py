@@ -21,6 +21,7 @@ NOT_NUMBERS = {
     "label": "a word",
     "expect": "states a question",
     "mistake": "describes a wrong answer",
+    "own_model": "states conditions on a student's own model",
     "require": "states a condition on the variant",
 }
 
