@@ -8,9 +8,8 @@ from fitmark.assignments.folder import Course
 from fitmark.course.running import Runner
 from fitmark.errors import FitmarkError, WrongCall
 from fitmark.files import write_atomically
-from fitmark.runner.environments import record_of
+from fitmark.runner.environments import Environment, record_of
 from fitmark.runner.job import Job, Step
-from fitmark.runner.other_python import resolved
 
 _TRIAL = """
 import pandas, statsmodels.formula.api as smf
@@ -18,9 +17,8 @@ fit = smf.logit("y ~ x", pandas.DataFrame({"y": [0, 1, 0, 1], "x": [1, 2, 3, 4]}
 """
 
 
-def add_environment(course: Course, name: str, python: str, requirements: Path | None) -> None:
+def add_environment(course: Course, environment: Environment) -> None:
     """It is recorded only once a model has been fitted there and read back."""
-    environment = resolved(name, python, requirements)
     with Runner(course, jobs=1, trusted=True) as runner:
         run = runner.submit(Job((Step(_TRIAL, ("fit",)),), {}), environment).result()
     failures = [step.failure.message for step in run.steps if step.failure]
@@ -29,7 +27,7 @@ def add_environment(course: Course, name: str, python: str, requirements: Path |
             f"A trial notebook failed on these libraries, so they are not used: {why} "
             "Choose versions that work together."
         )
-    write_atomically(record_of(course.state, name), msgspec.json.encode(environment))
+    write_atomically(record_of(course.state, environment.name), msgspec.json.encode(environment))
 
 
 def remove_environment(course: Course, name: str) -> None:

@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,16 +31,15 @@ class OtherPythonRunner(LocalRunner):
         super().__init__(folders, python=_installed(environment), **options)
 
 
-def resolved(name: str, python: str, requirements: Path | None) -> Environment:
-    """Settles every version, so that any machine installs the same. No file means Colab."""
+def resolved(name: str, python: str, colab: bool, files: Sequence[Path]) -> Environment:
+    """Settles every version, so that any machine installs the same."""
     with tempfile.TemporaryDirectory() as folder:
         always = Path(folder, "always.txt")
-        always.write_text("\n".join(packages.SCIENTIFIC if requirements else COLAB.split()))
-        files = [always, requirements] if requirements else [always]
+        always.write_text("\n".join(COLAB.split() if colab else packages.SCIENTIFIC))
         options = ["--python", sys.executable, "--python-version", python]
         options += ["--python-platform", "linux", "--no-header", "--no-annotate"]
         try:
-            lines = packages.uv("pip", "compile", *files, *options).splitlines()
+            lines = packages.uv("pip", "compile", always, *files, *options).splitlines()
         except packages.NotInstalled as error:
             raise FitmarkError(
                 f"uv cannot find these libraries for Python {python}: {error}. "
@@ -49,7 +49,7 @@ def resolved(name: str, python: str, requirements: Path | None) -> Environment:
     for line in filter(None, lines):
         if not (pin := re.fullmatch(r"([\w.-]+)==(\S+)", line)):
             raise FitmarkError(
-                f"Only packages from an index can be used. Take {line} out of {requirements}."
+                f"Only packages from an index can be used. Take {line} out of the file."
             )
         if pin[1] not in (*packages.TOOLS, "fitmark"):
             versions[pin[1]] = pin[2]
