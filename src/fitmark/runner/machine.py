@@ -73,7 +73,7 @@ class Machine:
         except NoContainer as error:
             if not (here and self.trusted):
                 raise Unconfined(reason, str(error)) from error
-            _log.warning("Notebooks run unconfined, with your own access to files.")
+            _log.warning(f"Notebooks run unconfined. {error}, and fitmark will use a container.")
             return partial(self._here, confined=False)
 
     def _here(self, environment: Environment | None, confined: bool = True) -> Place:
