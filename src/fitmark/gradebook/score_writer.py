@@ -15,8 +15,15 @@ from fitmark.gradebook.ledger import Entry, Ledger
 from fitmark.gradebook.records import Record, write_record
 from fitmark.gradebook.rubric import asked_today
 from fitmark.gradebook.student_ids import groups
+from fitmark.results import Note
 
 _BLANK = digest([], [])
+_LEFT_BEHIND = Note(
+    "A key or its points have changed, and this work is no longer in submitted/ to be marked "
+    "again. Put it back; .fitmark/attempts/ may have a copy.",
+    review=True,
+    private=True,
+)
 
 
 class ScoreWriter:
@@ -47,6 +54,24 @@ class ScoreWriter:
             if (news or by_nbgrader) and not self._backed_up:
                 self._backed_up = bool(back_up(self._course, gradebook))
             return stored, news
+
+    def hold_those_gone(
+        self, records: Mapping[str, Record], today: Mapping[str, str]
+    ) -> dict[str, Record]:
+        """Work whose folder was deleted is not marked again, so a new key leaves it behind."""
+        changed = {}
+        for student in records.keys() - self._course.students_with_work(self._assignment):
+            record = records[student]
+            behind = any(record.inputs.get(each) != today[each] for each in ("key", "points"))
+            if not record.failed and behind != (_LEFT_BEHIND in record.notes):
+                notes = [each for each in record.notes if each != _LEFT_BEHIND]
+                changed[student] = replace(record, notes=(*notes, *[_LEFT_BEHIND] * behind))
+        if changed:
+            with changing(self._gradebook, self._assignment, self._groups, changed) as columns:
+                for student, record in changed.items():
+                    write_record(self._gradebook, self._assignment, student, record)
+                columns.put(changed)
+        return changed
 
     def _write_submissions(self, columns: Columns, records: Mapping[str, Record]) -> None:
         if new := [student for student in records if not columns.notebooks[student]]:
