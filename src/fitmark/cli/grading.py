@@ -1,5 +1,7 @@
 """Commands for marking a class and handing work back."""
 
+import shlex
+
 import click
 
 from fitmark.cli import summaries
@@ -35,7 +37,8 @@ def grade(
     if not course.students_with_work(name):
         raise FitmarkError(
             f"There is no work in submitted/<student>/{name}/. Bring it in with "
-            f"`fitmark import {name} ZIP --roster FILE` or `nbgrader collect {name}`."
+            f"`fitmark import {shlex.quote(name)} ZIP --roster FILE` or "
+            f"`nbgrader collect {shlex.quote(name)}`."
         )
     try:
         with Runner(course, jobs, scheduler, trust_submissions) as runner, progress_bar() as bar:
@@ -48,7 +51,8 @@ def grade(
     unmatched = settings_that_match_nothing(course)
     for text in unmatched:
         say(text)
-    say(f"Feedback is in feedback/<student>/{name}/. For an overview: fitmark report {name}")
+    overview = f"fitmark report {shlex.quote(name)}"
+    say(f"Feedback is in feedback/<student>/{name}/. For an overview: {overview}")
     raise SystemExit(int(summaries.needs_a_look(graded.results) or bool(unmatched)))
 
 
@@ -98,7 +102,7 @@ def feedback(assignment: str, solutions: bool, release: bool) -> None:
         say(f"{waiting} of the pages say that an answer still waits for a hand mark.")
     if not release:
         return
-    by_lms = f"fitmark export {name} --to LMS --out FILE --feedback ZIP"
+    by_lms = f"fitmark export {shlex.quote(name)} --to LMS --out FILE --feedback ZIP"
     if not exchange.has_exchange(course):
         raise FitmarkError(f"This course has no exchange. For an LMS, use `{by_lms}`.")
     held = [result.student for result in found if result.status == "review"]

@@ -1,6 +1,7 @@
 """Commands that bring work in from an LMS and send grades back."""
 
 import re
+import shlex
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -85,7 +86,10 @@ def import_command(
             any_names=any_names,
         )
         enrol(gradebook, imported.students)
-    _finish(imported.report, f"fitmark grade {name}" if course.students_with_work(name) else "")
+    _finish(
+        imported.report,
+        f"fitmark grade {shlex.quote(name)}" if course.students_with_work(name) else "",
+    )
 
 
 @click.command("export")

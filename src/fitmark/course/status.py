@@ -1,5 +1,6 @@
 """Where each assignment stands, and what to do next."""
 
+import shlex
 from dataclasses import dataclass
 
 from fitmark.assignments.assignment import load_assignment
@@ -28,7 +29,7 @@ def course_status(course: Course) -> list[Stage]:
         try:
             stages.append(Stage(name, *_stage(course, name)))
         except FitmarkError as error:
-            stages.append(Stage(name, str(error), f"fitmark verify {name}"))
+            stages.append(Stage(name, str(error), f"fitmark verify {shlex.quote(name)}"))
     return stages
 
 
@@ -45,19 +46,19 @@ def _stage(course: Course, name: str) -> tuple[str, str]:
         return _marking_stage(course, name, students)
     folder = course.release(name)
     if not folder.is_dir():
-        return "not released", f"fitmark release {name}"
+        return "not released", f"fitmark release {shlex.quote(name)}"
     assignment = load_assignment(course, name)
     new_term = assignment.pool and assignment.pool.term != course.settings.term
     if new_term or any(
         not (folder / file).is_file() or (folder / file).read_bytes() != content
         for file, content in assignment.release_files().items()
     ):
-        return "changed since its release", f"fitmark release {name}"
+        return "changed since its release", f"fitmark release {shlex.quote(name)}"
     deadline = due(course.settings, name)
     when = f", due {spell(course.settings, deadline)}" if deadline else ""
     if has_exchange(course):
-        return f"released{when}", f"nbgrader collect {name}"
-    return f"released{when}", f"fitmark import {name} ZIP --roster FILE"
+        return f"released{when}", f"nbgrader collect {shlex.quote(name)}"
+    return f"released{when}", f"fitmark import {shlex.quote(name)} ZIP --roster FILE"
 
 
 def _marking_stage(course: Course, name: str, students: list[str]) -> tuple[str, str]:
@@ -65,7 +66,10 @@ def _marking_stage(course: Course, name: str, students: list[str]) -> tuple[str,
         records = read_records(gradebook, name)
         assignment = load_assignment(course, name)
         if behind := outdated(course, assignment, records, students):
-            return f"{len(behind)} of {len(students)} to grade", f"fitmark grade {name}"
+            return (
+                f"{len(behind)} of {len(students)} to grade",
+                f"fitmark grade {shlex.quote(name)}",
+            )
         results = read_results(course, gradebook, name, records)
         stale_pages = pages_behind(
             course, assignment, records, results, read_reported(gradebook, name)
@@ -76,9 +80,9 @@ def _marking_stage(course: Course, name: str, students: list[str]) -> tuple[str,
     if waiting := sum(len(result.waiting) for result in results):
         state += f", {waiting} answers to mark by hand"
     if doubtful or waiting:
-        return state, f"fitmark mark {name}"
+        return state, f"fitmark mark {shlex.quote(name)}"
     if stale_pages:
-        return state + ", feedback is behind", f"fitmark feedback {name}"
+        return state + ", feedback is behind", f"fitmark feedback {shlex.quote(name)}"
     if has_exchange(course):
-        return state, f"fitmark feedback {name} --release"
-    return state, f"fitmark export {name} --to LMS --out FILE"
+        return state, f"fitmark feedback {shlex.quote(name)} --release"
+    return state, f"fitmark export {shlex.quote(name)} --to LMS --out FILE"

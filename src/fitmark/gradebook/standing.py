@@ -1,6 +1,7 @@
 """Each student's marks as they stand now: automatic marks, hand marks and lateness together."""
 
 import getpass
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
@@ -46,7 +47,7 @@ def refuse_if_outdated(assignment: str, students: list[str]) -> None:
     if students:
         raise FitmarkError(
             f"The marks of {len(students)} submission(s) are missing or out of date. "
-            f"Run `fitmark grade {assignment}` first."
+            f"Run `fitmark grade {shlex.quote(assignment)}` first."
         )
 
 
@@ -73,7 +74,9 @@ def read_results(
         if student not in with_work and attempts.Attempts(course, assignment, student).withdrawn:
             record = None
         elif record is None and (student in with_work or student in notebooks):
-            note = Note(f"Not graded yet. Run `fitmark grade {assignment}`.", private=True)
+            note = Note(
+                f"Not graded yet. Run `fitmark grade {shlex.quote(assignment)}`.", private=True
+            )
             result = replace(result, status="failed", notes=(note,))
         elif record and record.failed and not overlay.whole_mark(student):
             result = replace(result, status="failed", notes=record.notes)

@@ -1,5 +1,6 @@
 """`fitmark export`: grades and feedback, ready to upload."""
 
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -165,7 +166,7 @@ def _list_students(
         return ", ".join(result.student for result in results if status_of(result) == status)
 
     blank = "No score" if to == "csv" else "Left out"
-    see = f"See `fitmark results {assignment}`."
+    see = f"See `fitmark results {shlex.quote(assignment)}`."
     if missing := having("missing"):
         report.notes.append(f"{blank}, with nothing handed in: {missing}.")
     if failed := having("failed"):

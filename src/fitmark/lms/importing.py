@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import tomlkit
+
 from fitmark.assignments import deadlines
 from fitmark.assignments.folder import Course
 from fitmark.errors import FitmarkError, WrongCall
@@ -285,11 +287,11 @@ class _Import:
             and not deadlines.stated_time(settings, assignment, student.id)
         )
         system = SYSTEMS[self.lms]
-        why = system.why_untimed
+        why, toml_key = system.why_untimed, tomlkit.key(assignment).as_string()
         if untimed and matters:
             self.report.problems.append(
                 f"{why}, for: {untimed}. Give each one's time in fitmark.toml, under "
-                f"[assignments.{assignment}.handed_in], as 'ID' = \"YYYY-MM-DD HH:MM\" or "
+                f"[assignments.{toml_key}.handed_in], as 'ID' = \"YYYY-MM-DD HH:MM\" or "
                 "'ID' = \"on time\"."
             )
         elif untimed:

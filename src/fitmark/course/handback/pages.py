@@ -2,6 +2,7 @@
 
 import mimetypes
 import re
+import shlex
 from base64 import b64encode
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -91,7 +92,7 @@ class Pages:
                 return {}
             raise FitmarkError(
                 f"The autograded notebook of {student} is missing or damaged. "
-                f"Run `fitmark grade {self.assignment.name} --force` to make it again."
+                f"Run `fitmark grade {shlex.quote(self.assignment.name)} --force` to make it again."
             ) from error
         found: dict[tuple, list[Cell]] = {}
         for cell in cells:
