@@ -28,7 +28,9 @@ from tests.course.term_model import KEYED, START, Attempt, HandMark, Model, day
 from tests.lms import simulated
 
 PEOPLE = [simulated.MARA, simulated.TOBIN]
-MODEL_ANSWER = "A mean moves with every row of the table, however far out that row may happen to lie"
+MODEL_ANSWER = (
+    "A mean moves with every row of the table, however far out that row may happen to lie"
+)
 SECRETS = [MODEL_ANSWER, "marker looks for", "secret_route", "key.expect", "last year's grades"]
 PROMPTS = {
     "centre": "### The centre\n\n{} the mean of the outcome, and call it `centre`.",
@@ -48,7 +50,9 @@ STRAYS = {
 
 
 def cells_of(source):
-    setup = "from coursetools import check, my_variant\nstudy = my_variant(STUDENT_ID).data('study')"
+    setup = (
+        "from coursetools import check, my_variant\nstudy = my_variant(STUDENT_ID).data('study')"
+    )
     cells = [
         builder.text("title", "# Means\n\nThe data is simulated."),
         new_code_cell('STUDENT_ID = ""', id="student-id"),
@@ -59,11 +63,18 @@ def cells_of(source):
         if name in KEYED:
             column = source.column if name == "centre" else "z"
             solution = f"{name} = secret_route = study.{column}.mean()"
-            own = builder.keyed(name, source.points[name], solution, f'key.mean("study", "{column}")')
+            own = builder.keyed(
+                name, source.points[name], solution, f'key.mean("study", "{column}")'
+            )
         else:
             words = f"=== BEGIN SOLUTION ===\n{MODEL_ANSWER} ({name})\n=== END SOLUTION ===\n"
-            words += "=== BEGIN MARK SCHEME ===\nThe marker looks for sense.\n=== END MARK SCHEME ==="
-            own = [builder.text(f"{name}-prompt", ""), builder.written(name, source.points[name], words)]
+            words += (
+                "=== BEGIN MARK SCHEME ===\nThe marker looks for sense.\n=== END MARK SCHEME ==="
+            )
+            own = [
+                builder.text(f"{name}-prompt", ""),
+                builder.written(name, source.points[name], words),
+            ]
         own[0].source = PROMPTS[name].format(verb)
         own[-1].metadata.nbgrader["grade_id"] = source.ids[name]
         cells += own
@@ -198,7 +209,9 @@ class Term:
             if choice and question in KEYED:
                 column, typed = choice
                 value = f"{sum(rows[column]) / len(rows):.7g}"
-                choice = f"{question} = " + (value if typed else f"sum(study.{column}) / len(study)")
+                choice = f"{question} = " + (
+                    value if typed else f"sum(study.{column}) / len(study)"
+                )
                 columns[question] = column
             answers[question] = choice or ""
             cell["source"] = choice or cell["source"]
@@ -258,7 +271,9 @@ class Term:
         return done
 
     def write_roster(self, works=()):
-        simulated.write_csv(self.root / "roster.csv", simulated.roster_rows(self.lms, PEOPLE, works))
+        simulated.write_csv(
+            self.root / "roster.csv", simulated.roster_rows(self.lms, PEOPLE, works)
+        )
 
     def grade(self, *options):
         assert "Feedback is in" in self.run("grade", self.name, *options, expect=(0, 1)).output

@@ -5,9 +5,9 @@ FITMARK_TERMS=1000:7 plays 1,000 terms from seed 7. Add -s to see how often each
 
 import json
 import os
-import re
 import pickle
 import random
+import re
 import shutil
 import sys
 from collections import Counter
@@ -166,15 +166,21 @@ class Terms(RuleBasedStateMachine):
             case "closes":
                 times.closes = self.luck.choice([None, times.due, times.due + 2])
             case "extension":
-                times.extensions = {self.luck.choice([*term.students]): self.luck.choice([1, 6, 30_000])}
+                times.extensions = {
+                    self.luck.choice([*term.students]): self.luck.choice([1, 6, 30_000])
+                }
             case "key":
                 source.column = "y" if source.column == "x" else "x"
             case "points":
-                source.points[question] = self.luck.choice([0, 1, 2, 4] if question != "centre" else [2, 3])
+                source.points[question] = self.luck.choice(
+                    [0, 1, 2, 4] if question != "centre" else [2, 3]
+                )
             case "wording":
                 source.wording[question] = (source.wording[question] + 1) % 3
             case "id":
-                source.ids[question] = question if source.ids[question] != question else f"q_{question}"
+                source.ids[question] = (
+                    question if source.ids[question] != question else f"q_{question}"
+                )
             case "remove" if question != "centre":
                 source.removed.add(question)
             case "put back":
@@ -188,18 +194,26 @@ class Terms(RuleBasedStateMachine):
     def work(self, student, kind):
         term = self.term
         if kind == "again" and student in term.last:
-            return replace(term.last[student], file=term.last[student].file + "\n" * self.luck.randint(0, 1))
+            return replace(
+                term.last[student], file=term.last[student].file + "\n" * self.luck.randint(0, 1)
+            )
         choices = {
-            each: self.luck.choice([(c, typed) for c in columns for typed in (False, True)] + [None])
+            each: self.luck.choice(
+                [(c, typed) for c in columns for typed in (False, True)] + [None]
+            )
             for each, columns in zip(KEYED, ["xxy", "zzy"], strict=True)
         }
         choices["centre"] = choices["centre"] or ("x", True)
-        choices["why"] = self.luck.choice(["It pulls the sum.", "Every row counts.", "No idea.", None])
+        choices["why"] = self.luck.choice(
+            ["It pulls the sum.", "Every row counts.", "No idea.", None]
+        )
         choices["how"] = self.luck.choice(["Draw more samples.", "No idea.", None])
         handout = term.other_week if kind == "another week's" else self.luck.choice(term.handouts)
         typed_id = next(s for s in term.students if (s == student) != (kind == "a friend's"))
         stripped = self.luck.random() < 0.3
-        attempt = term.notebook(student, handout, {q: choices[q] for q in QUESTIONS}, typed_id, stripped)
+        attempt = term.notebook(
+            student, handout, {q: choices[q] for q in QUESTIONS}, typed_id, stripped
+        )
         self.tally["work with metadata stripped"] += stripped
         self.tally["work on an earlier release"] += handout in term.handouts[:-1]
         if kind == "unreadable":
@@ -253,7 +267,16 @@ class Terms(RuleBasedStateMachine):
             self.did("solutions refused" if refused else "feedback with solutions")
             term.run("feedback", term.name, "--solutions", expect=[int(refused)])
         term.write_roster()
-        words = ["export", term.name, "--to", term.lms, "--out", "marks.csv", "--roster", "roster.csv"]
+        words = [
+            "export",
+            term.name,
+            "--to",
+            term.lms,
+            "--out",
+            "marks.csv",
+            "--roster",
+            "roster.csv",
+        ]
         words += ["--feedback", "pages.zip", "--column", "Homework 1"]
         (term.root / "marks.csv").unlink(missing_ok=True)
         self.did("export" if self.results else "export refused")
@@ -262,13 +285,19 @@ class Terms(RuleBasedStateMachine):
             assert not (term.root / "marks.csv").exists()
             return
         marks, pages = term.exported()
-        final = {s: self.model.deserved(s).total for s, each in self.results.items() if each["final"]}
-        out_of_20 = {student: 20 * total / self.model.source.most for student, total in final.items()}
+        final = {
+            s: self.model.deserved(s).total for s, each in self.results.items() if each["final"]
+        }
+        out_of_20 = {
+            student: 20 * total / self.model.source.most for student, total in final.items()
+        }
         assert marks == pytest.approx(out_of_20, abs=0.006)
         self.tally["marks exported"] += len(marks)
         for page in pages.values():
             if shown := re.search(r'<p class="mark"><b>(.*?)</b>', page):
-                (student,) = [s for s, person in term.students.items() if s in page or person.name in page]
+                (student,) = [
+                    s for s, person in term.students.items() if s in page or person.name in page
+                ]
                 assert float(shown[1]) == pytest.approx(final[student], abs=0.006)
         assert not (is_open and secrets_in(pages.values()))
 
@@ -311,7 +340,9 @@ class Terms(RuleBasedStateMachine):
                 assert found["score"] == score, why
             elif question in KEYED and deserved.attempt.answers.get(question):
                 # Only because a person overruled another answer of theirs.
-                assert any((m.student, m.question) == (student, question) for m in self.model.marks), why
+                assert any(
+                    (m.student, m.question) == (student, question) for m in self.model.marks
+                ), why
         if result["final"]:
             assert result["score"] == pytest.approx(deserved.total), why
             assert self.reasons(student) <= self.term.cleared, why
