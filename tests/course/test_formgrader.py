@@ -142,4 +142,3 @@ def test_the_buttons_lose_nothing_and_hide_nothing(course, regrade, jupyter, pag
     assert "Other work has been handed in" in page.inner_text(".alert-danger")
     scheme = page.locator("pre", has_text="One mark for naming")
     assert scheme.first.evaluate("pre => getComputedStyle(pre).whiteSpace") == "pre-wrap"
-    page.screenshot(path="/tmp/releases_copy.png", full_page=True)

@@ -13,7 +13,7 @@ from fitmark.assignments.lock import locked
 from fitmark.course.preparing.release import release
 from fitmark.errors import FitmarkError
 from fitmark.stamps import as_letters, stamp_in, without_stamp
-from tests.course.builder import NAME, edit_source, filled, hand_in
+from tests.course.builder import NAME, RIGHT, edit_source, filled, hand_in
 
 
 def released(course, runner, name=NAME, **options):
@@ -150,3 +150,18 @@ def test_the_instructors_own_files_stay_in_the_release(course, runner):
     (course.source(NAME) / "map.png").unlink()
     assert "slides.pdf" in " ".join(released(course, runner).remarks)
     assert {path.name for path in course.release(NAME).glob("*.p[dn]*")} == {"slides.pdf"}
+
+
+def test_a_key_that_needs_what_the_release_lacked_waits(varied, regrade):
+    own = {"student-id": "STUDENT_ID = 'ann'", "eta-answer": "eta = fit.params @ [1, my.hours]"}
+    hand_in(varied, "ann", RIGHT | own | {"ratio-answer": "ratio = 2", "b0-answer": "b0 = 1"})
+    source = varied.source(NAME)
+    shutil.copy(source / "data" / "study.csv", source / "data" / "more.csv")
+    with (source / "variants.toml").open("a") as file:
+        file.write("step = [2, 3]")
+    edit_source(varied, "my = my_variant(STUDENT_ID)", "my = my_variant(STUDENT_ID); my.step")
+    edit_source(varied, "study = my.data", "more = my.data('more'); study = my.data")
+    edit_source(varied, "per=3", "per=my.step")
+    edit_source(varied, 'key.coefficient(\\"fit\\", \\"Intercept\\")', "key.count('more')")
+    scores = {question.id: question.score for question in regrade(varied).of["ann"].questions}
+    assert [scores[name] for name in ("fit", "eta", "ratio", "b0")] == [2, 2, None, None]

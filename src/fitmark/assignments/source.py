@@ -15,6 +15,7 @@ from nbgrader.nbgraderformat.common import SchemaMismatchError
 from fitmark.assignments.folder import Course
 from fitmark.digests import digest
 from fitmark.errors import FitmarkError
+from fitmark.stamps import without_stamp
 from fitmark.submissions.issued import ISSUED_KEY, issued_record
 
 Cell = dict[str, Any]
@@ -82,6 +83,9 @@ def _convert(course: Course, path: Path) -> Forms:
     language = notebook.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
         raise FitmarkError(f"{path.name} is in {language}. fitmark marks only Python notebooks.")
+    for cell in notebook.cells:
+        # The author may have begun from a released notebook.
+        cell.source = without_stamp(cell.source)
     resources = {"metadata": {"path": str(path.parent)}, "nbgrader": {"notebook": path.stem}}
 
     def apply(*steps: Any) -> dict[str, Any]:
