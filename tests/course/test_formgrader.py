@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+import shutil
 import subprocess
 import sys
 import time
 
 import pytest
+from nbgrader.utils import notebook_hash
 
 from fitmark.gradebook.standing import class_results
 from tests.course.builder import (
@@ -98,12 +100,14 @@ def test_the_buttons_lose_nothing_and_hide_nothing(course, regrade, jupyter, pag
     settings.write_text(
         'time_zone = "Europe/Oslo"\n[assignments.quiz]\ndue = "2031-03-05"\ncloses = "2031-03-20"\n'
     )
-    hand_in(course, "renamed", file="quiz-Copy1.ipynb")
     hand_in(course, "newer")
+    receipt = hand_in(course, "renamed", time="2026-01-01 00:00:00 UTC", file="quiz-Copy1.ipynb")
+    (receipt / "submission_secret.txt").write_text("secret")
+    exchange = course.exchange_root
+    exchange.mkdir()
     regrade(course)
     page.set_default_timeout(120_000)
-    page.goto(jupyter("lab"))  # It sets the cookies that the formgrader needs.
-    page.get_by_role("menuitem", name="Nbgrader").wait_for()
+    page.goto(jupyter("api/me"))  # It sets the cookie that the formgrader needs.
 
     page.goto(jupyter(f"formgrader/manage_submissions/{NAME}"))
     assert "Successfully" in press(page, "renamed", "autograde")
@@ -113,6 +117,12 @@ def test_the_buttons_lose_nothing_and_hide_nothing(course, regrade, jupyter, pag
     edit_source(course, "What does the slope say?", "What does the gradient say?")
     assert "Successfully" in press(page, NAME, "generate-feedback")
     assert all("gradient" in page_of(course, student) for student in ("renamed", "newer"))
+
+    assert "Successfully" in press(page, NAME, "release")
+    assert (exchange / "regression" / "outbound" / NAME / "quiz.ipynb").exists()
+    assert "newer did not hand in through" in press(page, NAME, "release-feedback")
+    address = notebook_hash(secret="secret", notebook_id="quiz-Copy1")
+    assert "gradient" in (exchange / "regression" / "feedback" / f"{address}.html").read_text()
 
     for day, saved in (("25", "2031-03-05"), ("10", "2031-03-10 13:00")):
         page.locator("tr", has_text=NAME).locator(".edit a").click()
@@ -142,3 +152,9 @@ def test_the_buttons_lose_nothing_and_hide_nothing(course, regrade, jupyter, pag
     assert "Other work has been handed in" in page.inner_text(".alert-danger")
     scheme = page.locator("pre", has_text="One mark for naming")
     assert scheme.first.evaluate("pre => getComputedStyle(pre).whiteSpace") == "pre-wrap"
+
+    shutil.rmtree(course.state / "attempts")
+    (course.submitted("newer", NAME) / "quiz.ipynb").write_text("{")
+    assert regrade(course).of["newer"].status == "failed"
+    page.reload()
+    assert "latest work could not be marked" in page.inner_text("body")

@@ -88,6 +88,7 @@ def plain_course(tmp_path):
         graded("partial", 2, "import numpy as np", "np.float64(share())"),
     ]
     course = make_course(tmp_path / "course", cells)
+    (course.source(NAME) / "data" / "study.csv").unlink()
     second = [answer("code", "from helper import TEN\nx = TEN"), graded("ten", 1, "", "x == 10")]
     save_source(course.root, [*second, task("style", 2, "Write tidy code.")], "second")
     (course.source(NAME) / "helper.py").write_text("TEN = 10")

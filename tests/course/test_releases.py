@@ -115,7 +115,7 @@ def test_a_copy_is_another_assignment_and_a_renamed_folder_is_not(varied, runner
 
     released(course, runner, "a-copy")
     assert "quiz is now week1" in capsys.readouterr().err
-    renamed = load_assignment(course, "week1")
+    renamed = load_assignment(Course.open(course.root), "week1")
     assert renamed.is_other(stamp_in(notebook_of(course, "a-copy")))
     assert (renamed.former_names, renamed.limits.cell_seconds) == ((NAME,), 7)
     assert [course.students_with_work(n) for n in (NAME, "week1", "a-copy")] == [[], ["ann"], []]

@@ -165,7 +165,7 @@ def _named(files: Collection[str], texts: Iterable[str]) -> set[str]:
     by_name: dict[str, list[tuple[str, ...]]] = {}
     for name in files:
         by_name.setdefault(name.rpartition("/")[2], []).append(tuple(name.split("/")))
-    named = []
+    named: list[tuple[str, ...]] = []
     for path in paths:
         alike = by_name.get(path[-1], [])
         whole = [each for each in alike if path[-len(each) :] == each]

@@ -80,8 +80,10 @@ def _press(course: Course, name: str, student: str | None, action: str) -> Itera
         raise FitmarkError(f"Nobody's {name} is graded yet. Run `fitmark grade {name}` first.")
     elif action == "release_feedback":
         yield from _hand_back(course, name, students)
+    elif action == "autograde":
+        yield from plugins.autograde(course, name, students, force=True)
     else:
-        yield from plugins.autograde(course, name, students, force=action == "autograde")
+        yield from plugins.write_feedback(course, name, students)
 
 
 def _hand_back(course: Course, name: str, students: list[str]) -> Iterator[str]:

@@ -4,7 +4,9 @@ Each class is named as the exporter of one nbgrader converter, and takes over th
 work. Left to itself, a converter deletes its destination before it starts and again if it fails.
 """
 
+import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -14,7 +16,7 @@ from nbgrader.converters import NbGraderException
 from fitmark.assignments.folder import Course, folder_name
 from fitmark.assignments.lock import locked
 from fitmark.course import exchange
-from fitmark.course.grading.grade import grade
+from fitmark.course.grading.grade import Graded, grade
 from fitmark.course.preparing.exposure import refuse_if_exposed
 from fitmark.course.preparing.release import release
 from fitmark.course.running import Runner
@@ -23,7 +25,7 @@ from fitmark.runner import Unconfined
 
 
 def generate(course: Course, name: str, use_gradebook: bool = True) -> Iterator[str]:
-    """This and the next yield what the instructor should hear."""
+    """This and the next two yield what the instructor should hear."""
     if exchange.has_exchange(course):
         refuse_if_exposed(course, name)
     with Runner(course, trusted=True) as runner:
@@ -35,19 +37,31 @@ def generate(course: Course, name: str, use_gradebook: bool = True) -> Iterator[
 
 
 def autograde(course: Course, name: str, students: list[str], force: bool) -> Iterator[str]:
-    """It writes their feedback too."""
-    try:
-        with Runner(course) as runner:
-            graded = grade(course, name, runner, force, only=students)
-    except Unconfined as error:
-        raise FitmarkError(str(error)) from error
-    yield from graded.news
-    for move in graded.moves:
-        yield f"{move.student}: {move.before} is now {move.after} ({', '.join(move.causes)})."
+    graded = _graded(course, name, students, force)
+    yield from _changes(graded)
     results = [result for result in graded.results if result.student in students]
     yield from (f"{result.student}: {note.text}" for result in results for note in result.notes)
     if failed := [result.student for result in results if result.status == "failed"]:
         raise FitmarkError(f"The work of {', '.join(failed)} could not be marked.")
+
+
+def write_feedback(course: Course, name: str, students: list[str]) -> Iterator[str]:
+    """Grading does only what an edit has made necessary, and ends by writing the pages."""
+    return _changes(_graded(course, name, students, force=False))
+
+
+def _graded(course: Course, name: str, students: list[str], force: bool) -> Graded:
+    try:
+        with Runner(course) as runner:
+            return grade(course, name, runner, force, only=students)
+    except Unconfined as error:
+        raise FitmarkError(str(error)) from error
+
+
+def _changes(graded: Graded) -> Iterator[str]:
+    yield from graded.news
+    for move in graded.moves:
+        yield f"{move.student}: {move.before} is now {move.after} ({', '.join(move.causes)})."
 
 
 def already_graded(course: Course, name: str) -> list[str]:
@@ -99,11 +113,25 @@ class ReleaseExporter(_Bridge):
 
 class AutogradeExporter(_Bridge):
     def convert(self, course: Course, name: str) -> Iterator[str]:
-        students = self._meant(course.students_with_work(name))
-        return autograde(course, name, students, self.parent.force) if students else iter([])
+        if students := self._meant(course.students_with_work(name)):
+            with _new_pages_only_for(course, name, []):
+                yield from autograde(course, name, students, self.parent.force)
 
 
 class FeedbackExporter(_Bridge):
     def convert(self, course: Course, name: str) -> Iterator[str]:
-        students = self._meant(already_graded(course, name))
-        return autograde(course, name, students, force=False) if students else iter([])
+        if students := self._meant(already_graded(course, name)):
+            with _new_pages_only_for(course, name, students):
+                yield from write_feedback(course, name, students)
+
+
+@contextmanager
+def _new_pages_only_for(course: Course, name: str, students: list[str]) -> Iterator[None]:
+    """Grading writes everybody's page, and `nbgrader release_feedback` sends all that it finds."""
+    step = course.directory.feedback_directory
+    wanted = {*course.students_in(step, name), *students}
+    try:
+        yield
+    finally:
+        for student in set(course.students_in(step, name)) - wanted:
+            shutil.rmtree(course.feedback(student, name))
