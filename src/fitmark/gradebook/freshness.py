@@ -96,7 +96,8 @@ def outdated(
 
 def is_current(record: Record | None, inputs: dict[str, str]) -> bool:
     # Marks from other versions, or an earlier roster, stand until the instructor grades again.
-    either = {"fitmark": "", "libraries": "", "ids": ""}
+    # So does a fault, or one that came back every time would hold up the whole class.
+    either = {"fitmark": "", "libraries": "", "ids": "", "fault": ""}
     return record is not None and record.inputs | either == inputs | either
 
 

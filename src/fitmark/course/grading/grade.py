@@ -47,6 +47,7 @@ def grade(
         assignment = load_for_grading(course, name)
         graded = Graded(news=register(course, gradebook, assignment))
         records = read_records(gradebook, name)
+        records |= ScoreWriter(course, gradebook, name).hold_those_gone(records, assignment.inputs)
         ids = ids_allowed(course, gradebook, assignment)
         tasks = [
             Task(student, inputs, rerun, ids.get(student, frozenset()))

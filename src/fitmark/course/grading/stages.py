@@ -176,7 +176,7 @@ class Stages:
         folder = self.course.submitted(task.student, self.assignment.name)
         task.jobs = {}
         task.record = Record(
-            inputs={"submission": task.inputs["submission"]} if try_again else task.inputs,
+            inputs=task.inputs | {"fault": "try again"} if try_again else task.inputs,
             notes=tuple(notes),
             failed=True,
             handed_in=read_receipt(folder, self.course.settings).handed_in,
