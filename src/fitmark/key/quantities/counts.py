@@ -70,9 +70,9 @@ def _exposure_at(model: Fit, at: Any, means: bool) -> float:
 
 
 def expected_count(
-    source: Any, at: At = None, rest: str | None = None, exposure: Any = None
+    source: Any, at: At = None, rest: str | None = None, exposure: Any = None, *, zero: Any = None
 ) -> Quantity:
-    """The mean at a profile. The exposure may be in `at`, and is otherwise 1.
+    """At a profile, or from η and any `zero` part's chance. The exposure is in `at`, or 1.
 
     key.expected_count("counts", at={"city": 1, "young": 0}, exposure=200)
     """
@@ -83,8 +83,10 @@ def expected_count(
     mean = _mean(start, at, rest, exposure)
     if model is None or model.model.family.glm or not model.model.family.counts:
         return mean
-    if start.model is None:
-        raise BadKey("η alone does not give this model's expected count. Give the model and at=.")
+    if model.model.zero and zero is None:
+        if start.model is None:
+            raise BadKey("η alone does not give this model's expected count. Give zero= as well.")
+        zero = zero_part_probability(model, at, rest)
     return define(
         lambda model, mean, zero=None: model.family.expected(model, mean, zero),
         lambda model: f"Now allow for the zeros. {model.family.expected_words}: {{value}}.",
@@ -102,7 +104,7 @@ def expected_count(
         unshown=2,
         model=model,
         mean=mean,
-        **({"zero": zero_part_probability(model, at, rest)} if model.model.zero else {}),
+        **({"zero": zero} if model.model.zero else {}),
     )
 
 

@@ -1,0 +1,1 @@
+"""Writes a whole draft assignment on an instructor's data."""
