@@ -1,9 +1,13 @@
 """Fixtures that several areas share."""
 
+import os
 import shutil
 from urllib.parse import urlsplit
 
 import pytest
+
+# Where confinement fails, a test must not fetch an image instead.
+os.environ["FITMARK_CONTAINER"] = "none"
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 OFFLINE_FLAGS = [
