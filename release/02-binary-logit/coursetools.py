@@ -6,16 +6,17 @@ answer is there and can be read.
 
 from __future__ import annotations
 
-import csv
+import contextlib
+import difflib
 import hashlib
-import io
+import importlib
 import json
 import math
 import re
 import sys
 import unicodedata
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -25,49 +26,53 @@ import pandas as pd
 variant_in_use: int | None = None
 id_in_use: str | None = None
 
+# The author's copy is installed beside fitmark, and works on the data files as they were saved.
+_IS_AUTHORS = (Path(__file__).parent / "fitmark" / "assignments").is_dir()
+_described_at = ""
+_said: list[Any] = []
+"""The outputs that show a variant's numbers."""
+_typed: tuple[dict[str, Any], str] | None = None
+"""The notebook's variables, and the one among them that chose the variant."""
+
 
 def read_table(path: str | Path) -> pd.DataFrame:
-    """A CSV file, also as spreadsheets save it: other separators, a title, empty rows."""
+    """One of the assignment's data files."""
     path = Path(path)
-    try:
-        lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
-    except UnicodeDecodeError:
-        raise ValueError(f'{path.name} is not UTF-8. Save it as "CSV UTF-8".') from None
-    last = next((line for line in reversed(lines) if line.strip(',;| \t\n"')), None)
-    if last is None:
-        raise ValueError(f"{path.name} is empty.")
-    totals = re.compile(r'\W*(grand )?totals?[ ":]*[,;\t|]', re.I)
-    if list(filter(totals.match, lines[1:])) == [last]:
-        raise ValueError(f"{path.name} ends with a row of totals. Delete that row.")
-    layouts = [_layout(lines[:200], separator) for separator in ",;\t|"]
-    _, header, separator = max(layouts, key=lambda layout: layout[0])
-    text = "".join(lines[header:])
-    commas = re.findall(r"(\d+),(\d+)", text) if separator != "," else []
-    if commas and all(len(after) == 3 and before != "0" for before, after in commas):
-        raise ValueError(
-            f"In {path.name}, the comma in {','.join(commas[0])} may mark thousands or decimals. "
-            "Save the numbers with a decimal point and no thousands separator."
-        )
-    decimal = "," if commas and not re.search(r"\d\.\d", text) else "."
-    empty_row = re.compile(rf'^[ "{re.escape(separator)}]*$', re.M)
-    table = pd.read_csv(
-        io.StringIO(empty_row.sub("", text)), sep=separator, decimal=decimal, skipinitialspace=True
-    )
-    for name in table.columns:
-        if name.startswith("Unnamed: ") and table[name].isna().all():
-            del table[name]
-        elif pd.api.types.is_string_dtype(table[name]):
-            table[name] = table[name].str.strip()
-    return table.rename(columns=str.strip)
+    if _IS_AUTHORS:
+        return importlib.import_module("fitmark.assignments.contents").read_raw(path)
+    clean = path.with_suffix(".clean.csv")
+    return read_clean(clean if clean.exists() else path.with_suffix(".csv"))
 
 
-def _layout(lines: list[str], separator: str) -> tuple[int, int, str]:
-    """How well the separator splits the lines into a table, and the line of its header."""
-    widths = [sum(bool(cell.strip()) for cell in next(csv.reader([line], delimiter=separator), []))
-              for line in lines]  # fmt: skip
-    width, rows = max(Counter(filter(None, widths)).most_common(1), default=(0, 0))
-    header = next((at for at, found in enumerate(widths) if found >= width), 0)
-    return (rows + width if width > 1 else 0), header, separator
+def read_clean(file: Any) -> pd.DataFrame:
+    # Only an empty cell is missing: "None" may be a level.
+    return pd.read_csv(file, keep_default_na=False, na_values=[""])
+
+
+def _describe_setting(occasion: str) -> None:
+    """Says, in one cell, which libraries and files are in use. Marking reads the saved output."""
+    global _described_at
+    _described_at = _described_at or occasion
+    if occasion != _described_at or _is_being_marked():
+        return
+    versions = []
+    for name in ("pandas", "numpy", "statsmodels", "scipy"):
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            loaded = getattr(sys.modules.get(name), "__version__", None)
+            versions.append(f"{name} {loaded or metadata.version(name)}")
+    print("Libraries:", ", ".join(versions))
+    letters = str.maketrans("0123456789", "ghijklmnop")
+    files = [*Path().glob("variants.json"), *sorted(Path().glob("data/*.csv"))]
+    if codes := [hashlib.sha256(p.read_bytes()).hexdigest()[:8] for p in files if _is_small(p)]:
+        print("Data:", *(f"file-{code.translate(letters)}" for code in codes))
+
+
+def _is_small(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size < 2**29
+
+
+def _is_being_marked() -> bool:
+    return "fitmark.runner" in sys.modules
 
 
 def tidy_id(student_id: object) -> str:
@@ -101,6 +106,7 @@ class Variant:
 
     def data(self, name: str) -> pd.DataFrame:
         """Your rows of data/<name>.csv."""
+        refuse_if_stale()
         return self.rows_of(name, read_table(self._folder / "data" / f"{name}.csv"))
 
     def rows_of(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -119,7 +125,9 @@ class Variant:
             known = field[1] in self._values
             return format(self._values[field[1]], field[2] or "") if known else field[0]
 
-        display(Markdown(re.sub(r"\{(\w+)(?::([^{}]*))?\}", fill, text)))
+        shown = Markdown(re.sub(r"\{(\w+)(?::([^{}]*))?\}", fill, text))
+        refuse_if_stale()
+        _said.append(display(shown, display_id=None if _is_being_marked() else True))
 
     def __repr__(self) -> str:
         return "Your values: " + ", ".join(f"{k} = {v!r}" for k, v in self._values.items())
@@ -128,7 +136,13 @@ class Variant:
 def my_variant(student_id: object) -> Variant:
     """The rows and values that go with this id."""
     global variant_in_use, id_in_use
+    if tidy_id(student_id) != id_in_use:
+        _withdraw_numbers()
     id_in_use = tidy_id(student_id)
+    if not (_is_being_marked() or _IS_AUTHORS):
+        _watch_id(sys._getframe(1).f_globals)
+        if not id_in_use:
+            raise NotReady(f"Type your student id in the first code cell. {_RUN_AGAIN}")
     if Path("variants.json").exists():
         pool = json.loads(Path("variants.json").read_text(encoding="utf-8"))
         variant_in_use = variant_number(pool, student_id)
@@ -142,9 +156,46 @@ def my_variant(student_id: object) -> Variant:
         raise FileNotFoundError(
             "variants.json is not beside this notebook. Keep the whole assignment folder together."
         )
-    if not id_in_use:
-        print("Type your student id in the first cell and run it again to get your own numbers.")
+    _describe_setting("my_variant()")
     return Variant(pool, variant_in_use)
+
+
+_RUN_AGAIN = "Then run all the cells from the top, to get your own rows and numbers."
+
+
+def _watch_id(variables: dict[str, Any]) -> None:
+    global _typed
+    names = [name for name in ("STUDENT_ID", "PRACTICE_SET") if name in variables]
+    name = next((name for name in names if tidy_id(variables[name]) == id_in_use), None)
+    _typed = (variables, name) if name else None
+    ipython = sys.modules.get("IPython")
+    if shell := ipython and ipython.get_ipython():
+        shell.events.register("post_run_cell", _after_cell)
+    if name and id_in_use:
+        print(f"The numbers below are for {name} = {variables[name]!r}.")
+
+
+def _is_stale() -> bool:
+    return _typed is not None and tidy_id(_typed[0].get(_typed[1], id_in_use)) != id_in_use
+
+
+def refuse_if_stale() -> None:
+    if _typed and _is_stale():
+        raise NotReady(f"{_typed[1]} has changed. Run all the cells again, from the top.")
+
+
+def _after_cell(_: object) -> None:
+    if _is_stale():
+        _withdraw_numbers()
+        print("Run all the cells again, from the top. Until then, the outputs are not for you.")
+
+
+def _withdraw_numbers() -> None:
+    for output in filter(None, _said):
+        from IPython.display import Markdown
+
+        output.update(Markdown("**Run all the cells again, from the top, to see your numbers.**"))
+    _said.clear()
 
 
 class NotReady(AssertionError):
@@ -154,18 +205,90 @@ class NotReady(AssertionError):
         return [f"Not ready: {self}"]
 
 
-def _numbers_in(answer: Any) -> list[float]:
+# Marking reads text and names with the next three functions too, so a check cannot disagree.
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_TYPED_NUMBER = re.compile(
+    rf"""(?:[^=:]*[a-z][^=:]*(?:=|:|\ is\ ))?\ ?(?:about|approx\w*\.?|roughly|[≈~])?\ ?
+    (?P<sign>[-+]?)[$£€]?\ ?(?P<top>-?{_NUMBER})(?:\ ?[/:]\ ?(?P<bottom>{_NUMBER}))?
+    \ ?(?P<unit>[%$£€×]?(?:\ ?[a-z]+\b){{0,5}})\.?""",
+    re.VERBOSE,
+)
+_HEDGES = {"or", "not", "maybe", "least", "most", "squared", "e", "pi"}
+_FALLS = {"decrease", "drop", "fall", "fewer", "less", "lower", "reduction", "smaller"}
+_MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
+
+
+def numbers_in(text: str, in_per_cent: bool = False) -> list[float]:
+    """The numbers that text such as "7/20", "$1,200" or "0.9 to 1.1" spells, or ValueError."""
+    text = " ".join(text[:1000].casefold().replace("−", "-").split())
+    text = re.sub(r"per ?cent\b", "%", text)
+    text = re.sub(r"(?<=\S) \((?!or\b|maybe)[^()]*\)$", "", text)  # A remark in brackets.
+    try:
+        return [_number_in(text, in_per_cent)]
+    except ValueError:
+        pieces = re.split(r" to | and |[,;]? ", text.strip("[]() "))
+        return [_number_in(piece, in_per_cent) for piece in pieces]
+
+
+def _number_in(text: str, in_per_cent: bool) -> float:
+    thousands = r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?![\d,])"
+    text = re.sub(thousands, lambda found: found[0].replace(",", ""), text)
+    found = _TYPED_NUMBER.fullmatch(re.sub(r"(?<=\d),(?=\d)", ".", text))
+    words = set(re.findall(r"[a-z]+|%", found["unit"])) if found else set()
+    if not found or words & _HEDGES or not float(found["bottom"] or 1):
+        raise ValueError(text)
+    number = float(found["top"]) / float(found["bottom"] or 1)
+    number *= math.prod(_MULTIPLES.get(word, 1) for word in words)
+    if found["sign"] == "-" or (in_per_cent and words & _FALLS):
+        number = -abs(number)
+    return number / 100 if "%" in words and not in_per_cent else number
+
+
+def letters_in(text: str, letters: Collection[str]) -> set[str]:
+    """The letters that text such as "(B)", "a and c" or "d. Too little" picks, or ValueError."""
+    padding = r"\b(and|options?|(the |my )?answer( is)?|i (think|choose))\b|\*"
+    text = re.sub(padding, " ", text.casefold())
+    words = re.findall(r"[^\W_]+", text)
+    if all(word in letters or (len(word) == 1 and word.isalpha()) for word in words):
+        return set(words)
+    if all(set(word) <= set(letters) and len(set(word)) == len(word) for word in words):
+        return set("".join(words))
+    # Amid other words "a" is an article, unless it is marked as a letter.
+    if words[0] not in letters or re.match(r"\W*a\s+(?!because)\w", text):
+        raise ValueError(text)
+    others = re.findall(r"(?:^|[\s(])([a-z])[.)](?:\s|$)|\b(?:or|maybe) ([b-z]\b|a\W*$)", text)
+    return {words[0]} | ({"".join(found)[0] for found in others} & set(letters))
+
+
+def near_names(name: str, among: Iterable[str]) -> list[str]:
+    """Those that are `name` in another case or slightly misspelt, or else none."""
+
+    def bare(text: str) -> str:
+        return text.casefold().replace("_", "")
+
+    def is_near(other: str) -> bool:
+        if re.sub(r"\D", "", other) != re.sub(r"\D", "", name):
+            return False
+        swapped = sorted(bare(other)) == sorted(bare(name)) and len(name) > 2
+        return swapped or difflib.SequenceMatcher(None, bare(name), bare(other)).ratio() >= 0.8
+
+    others = [other for other in among if other != name and not other.startswith("_")]
+    return [other for other in others if bare(other) == bare(name)] or list(filter(is_near, others))
+
+
+def _entries(answer: Any) -> list[float]:
     if isinstance(answer, (bool, np.bool_)):
         raise ValueError
     if isinstance(answer, str):
-        text = answer.strip().replace("−", "-")
-        return [float(text[:-1]) / 100 if text.endswith("%") else float(text)]
+        return numbers_in(answer)
     if isinstance(answer, Mapping):
         answer = list(answer.values())
     elif hasattr(answer, "__array__"):
-        answer = np.asarray(answer).tolist()
+        answer = np.asarray(answer)
+        answer = (answer + 0 if answer.dtype == bool and answer.size > 1 else answer).tolist()
     if isinstance(answer, (list, tuple)):
-        return [number for item in answer for number in _numbers_in(item)]
+        return [number for item in answer for number in _entries(item)]
     return [float(answer)]
 
 
@@ -188,40 +311,59 @@ class _Check:
             fitted = hasattr(answer, "params") or hasattr(answer, "coef_")
             self._report(name, fitted, "a fitted model, as .fit() returns it")
 
+    def column(self, name: str, rows: int) -> None:
+        """Numbers or text, one entry for each row."""
+        self._report(name, np.size(self._find(name)) == rows, f"a column of {rows} entries")
+
     def choice(self, name: str, letters: str) -> None:
-        chosen = self._letters(name)
-        form = f"one of the letters {', '.join(letters)} in quotes"
-        self._report(name, len(chosen) == 1 and chosen <= set(letters.lower()), form)
+        self._letters(name, letters, 1, f"one of the letters {', '.join(letters)} in quotes")
 
     def choices(self, name: str, letters: str) -> None:
-        chosen = self._letters(name)
         form = f"a list of letters in quotes, taken from {', '.join(letters)}"
-        self._report(name, bool(chosen) and chosen <= set(letters.lower()), form)
+        self._letters(name, letters, len(letters), form)
 
-    def _letters(self, name: str) -> set[str]:
-        answer = self._find(name)
-        items = answer if isinstance(answer, (list, tuple, set)) else [answer]
-        return set(re.findall(r"\w", re.sub(r"\band\b", "", " ".join(map(str, items)).lower())))
+    def _letters(self, name: str, letters: str, most: int, form: str) -> None:
+        answer, options = self._find(name), set(letters.lower())
+        items = np.ravel(np.array(list(answer) if isinstance(answer, set) else answer, object))
+        if not all(isinstance(item, str) for item in items):
+            raise NotReady(f"{name} should be {form}.")
+        try:
+            chosen = set().union(*(letters_in(item, options) for item in items))
+        except ValueError:
+            print(f"✓ {name} will do if it is an option's exact words. Its letter is safer.")
+        else:
+            self._report(name, 0 < len(chosen) <= most and chosen <= options, form)
 
     def _count(self, name: str, count: int, form: str) -> None:
         answer = self._find(name)
         try:
-            numbers = _numbers_in(answer)
+            numbers = _entries(answer)
         except (TypeError, ValueError):
             numbers = []
         if not all(map(math.isfinite, numbers)):
             raise NotReady(f"{name} holds NaN or infinity. Look for a log of 0 or a missing value.")
-        self._report(name, len(numbers) == count, form)
+        labelled = isinstance(answer, (Mapping, pd.Series, pd.DataFrame))
+        # Totals beside a table, a column in which nothing falls, or a cumulative probability of 1.
+        spare = 1 < count < len(numbers) and labelled
+        short = isinstance(answer, pd.DataFrame) and "table" in form and 1 < len(numbers) < count
+        if spare or short or (len(numbers) == count + 1 > 2 and round(max(numbers), 3) == 1):
+            print(f"✓ {name} has {len(numbers)} entries. Only the {count} asked for will be read.")
+        else:
+            self._report(name, len(numbers) == count, form)
 
     @staticmethod
     def _find(name: str) -> Any:
+        _describe_setting(name)
+        refuse_if_stale()
         frame = sys._getframe()
         while frame.f_back and frame.f_globals is globals():
             frame = frame.f_back
         answer = frame.f_globals.get(name)
-        if answer is None or answer is ...:
-            raise NotReady(f"{name} has no value yet. Set it in the cell above and run that cell.")
-        return answer
+        if answer is not None and answer is not ...:
+            return answer
+        if near := near_names(name, list(frame.f_globals)):
+            raise NotReady(f"{name} has no value yet. Did you mean {near[-1]}? Call it {name}.")
+        raise NotReady(f"{name} has no value yet. Set it in the cell above and run that cell.")
 
     @staticmethod
     def _report(name: str, ready: bool, form: str) -> None:
