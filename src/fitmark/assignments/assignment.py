@@ -276,6 +276,19 @@ def _matches(file: str, pattern: str) -> bool:
     return f"{file}/".startswith(f"{pattern.rstrip('/')}/") or fnmatchcase(file, pattern)
 
 
+def _spare_copies(notebooks: dict[str, Notebook], listed: set[str]) -> set[str]:
+    """Such as hw-Copy1.ipynb or hw-old.ipynb: most of their questions are another notebook's."""
+    seen: set[tuple[str, str]] = set()
+    spare = set()
+    for file in sorted(notebooks, key=lambda name: (name not in listed, len(name), name)):
+        notebook = notebooks[file]
+        asked = {(q.id, digest(q.prompt, q.hidden, q.scheme)) for q in notebook.questions}
+        if 2 * len(asked & seen) > len(asked) and file not in listed:
+            spare.add(file)
+        seen |= asked
+    return spare
+
+
 def _sorted_contents(
     files: dict[str, Path],
     notebooks: dict[str, Notebook],
@@ -284,6 +297,7 @@ def _sorted_contents(
 ) -> Contents:
     """A notebook with no nbgrader cell may be the author's scratch work, so it too must be used."""
     own = {file for file, each in notebooks.items() if any(map(nbgrader_of, each.cells))}
+    own -= _spare_copies({file: notebooks[file] for file in own}, listed)
     going = own | (listed & notebooks.keys()) or set(notebooks if len(notebooks) == 1 else ())
     while True:
         chosen = [notebooks[file] for file in sorted(going)]

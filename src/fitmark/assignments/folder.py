@@ -90,6 +90,12 @@ class Course:
     def identities(self) -> dict[str, Identity]:
         return read_identities({name: self.source(name) for name in self.assignments()})
 
+    def former_names(self, assignment: str) -> list[str]:
+        """Students who fetched it from the exchange go on handing it in under one of these."""
+        own = read_identities({assignment: self.source(assignment)}).get(assignment)
+        former = own.names[:-1] if own and own.names[-1] == assignment else ()
+        return sorted(set(former).difference(self.assignments())) if former else []
+
     @property
     def state(self) -> Path:
         """fitmark's own files: releases, attempts, runs, caches, backups and imports."""
@@ -117,6 +123,9 @@ class Course:
     def assignments(self) -> list[str]:
         found = self._matches(self.source("\0"))
         return [name for name in found if any(self.source(name).glob("*.ipynb"))]
+
+    def released_names(self) -> list[str]:
+        return self._matches(self.release("\0"))
 
     def find_assignment(self, name: str) -> str:
         """The assignment that `name` spells out or is the unique start of, such as "02"."""

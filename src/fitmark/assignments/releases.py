@@ -163,7 +163,8 @@ def releases_behind(notebook: str, releases: Sequence[Release]) -> list[Release]
     latest_first = list(reversed(releases))
     stamp, marks = stamp_in(notebook), files_in(notebook)
     named = [each for each in latest_first if stamp and each.id == stamp.release]
-    if not stamp and ISSUED_KEY in notebook:
+    from_version_1 = not stamp and ISSUED_KEY in notebook
+    if from_version_1:
         named = [each for each in latest_first if not each.manifest.stamped]
     # A student may keep their notebook and fetch the other files again.
     beside = [each for each in named + latest_first if marks and not each.files_not_in(marks)]
@@ -173,7 +174,7 @@ def releases_behind(notebook: str, releases: Sequence[Release]) -> list[Release]
     if beside and not named and not stamp:
         return beside[:1]
     found = beside[:1] + named
-    return with_different_data(found or ([] if stamp else latest_first))
+    return with_different_data(found or ([] if stamp or from_version_1 else latest_first))
 
 
 def with_different_data(releases: Sequence[Release]) -> list[Release]:

@@ -4,7 +4,9 @@ import json
 import re
 import secrets
 import sys
+import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,15 +14,21 @@ from msgspec.structs import replace
 from fitmark.assignments.folder import Course
 from fitmark.assignments.identity import IDENTITY, Identity
 from fitmark.assignments.releases import record_folder, released_text
+from fitmark.assignments.source import nbgrader_of
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
 from fitmark.stamps import as_letters, stamp_in
 
-_HEADING = re.compile(r"""(\[\s*assignments\s*\.\s*)([\w-]+|"[^"]*"|'[^']*')""")
+_KEY = re.compile(
+    r"""(assignments\s*\.\s*|^[ \t]*|[{,]\s*)([\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')(?=\s*[.\]=])""",
+    re.M,
+)
 
 
 def catch_up(course: Course) -> None:
     """Follows renamed assignments, and records any release that has no record yet."""
+    for name, old in _renamed_unrecorded(course).items():
+        _new_identity(course, old).save(course.source(name))
     _follow_renames(course)
     known = course.identities()
     for name in course.assignments():
@@ -30,12 +38,13 @@ def catch_up(course: Course) -> None:
         if name in known or course.release(name).is_dir() or course.students_with_work(name):
             identity = known.get(name) or identify(course, name)
             record_folder(course, name, identity.code)
-            _gather_late_work(course, identity)
+            _gather_late_work(course, name)
 
 
 def is_behind(course: Course) -> bool:
     unknown = set(course.assignments()).difference(course.identities())
-    return bool(renamed(course)) or any(course.release(name).is_dir() for name in unknown)
+    unrecorded = any(course.release(name).is_dir() for name in unknown)
+    return bool(unrecorded or renamed(course) or _renamed_unrecorded(course))
 
 
 def identify(course: Course, name: str) -> Identity:
@@ -46,10 +55,35 @@ def identify(course: Course, name: str) -> Identity:
         if stamp and all(each.code != stamp.identity for each in known.values()):
             known[name] = Identity(stamp.identity, stamp.course, (name,))
         else:
-            label = course.directory.course_id or course.root.name
-            known[name] = Identity(as_letters(secrets.token_hex()), label, (name,))
+            known[name] = _new_identity(course, name)
         known[name].save(course.source(name))
     return known[name]
+
+
+def _new_identity(course: Course, name: str) -> Identity:
+    label = course.directory.course_id or course.root.name
+    return Identity(as_letters(secrets.token_hex()), label, (name,))
+
+
+def _renamed_unrecorded(course: Course) -> dict[str, str]:
+    """By its new name, the old one of a folder that was renamed before it had an identity."""
+    present, known, found = course.assignments(), course.identities(), {}
+    unreleased = [n for n in present if n not in known and not course.release(n).exists()]
+    taken = {*present, *(name for each in known.values() for name in each.names)}
+    for old in set(course.released_names()) - taken:
+        if not stamp_in(released_text(course, old)) and (prose := _prose(course.release(old))):
+            same = [name for name in unreleased if _prose(course.source(name)) == prose]
+            found |= dict.fromkeys(same if len(same) == 1 else (), old)
+    return found
+
+
+def _prose(folder: Path) -> list[str]:
+    """The text that is the same in a source and its release."""
+    with suppress(ValueError, LookupError, TypeError):
+        notebooks = (json.loads(path.read_bytes()) for path in sorted(folder.glob("*.ipynb")))
+        cells = [cell for each in notebooks for cell in each["cells"] if not nbgrader_of(cell)]
+        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"]
+    return []
 
 
 def renamed(course: Course) -> dict[str, Identity]:
@@ -92,12 +126,20 @@ def _rename_headings(course: Course, new_names: Mapping[str, str]) -> None:
     if not left_behind or headings & (set(new_names.values()) - new_names.keys()):
         return
 
-    def rename(heading: re.Match[str]) -> str:
-        new = new_names.get(heading[2].strip("\"'"))
-        return heading[1] + json.dumps(new, ensure_ascii=False) if new else heading[0]
+    def rename(key: re.Match[str]) -> str:
+        with suppress(tomllib.TOMLDecodeError, KeyError):
+            (old,) = tomllib.loads(f"{key[2]} = 0")
+            return key[1] + json.dumps(new_names[old], ensure_ascii=False)
+        return key[0]
 
     path = course.root / "fitmark.toml"
-    write_atomically(path, _HEADING.sub(rename, path.read_bytes().decode()))
+    text = path.read_bytes().decode("utf-8-sig")
+    wanted, text = tomllib.loads(text), _KEY.sub(rename, text)
+    wanted["assignments"] = {new_names.get(n, n): own for n, own in wanted["assignments"].items()}
+    if tomllib.loads(text) != wanted:
+        changes = ", ".join(f"{old} to {new}" for old, new in new_names.items())
+        raise FitmarkError(f"An assignment has been renamed. In {path.name}, change {changes}.")
+    write_atomically(path, text)
     del course.settings
 
 
@@ -123,19 +165,10 @@ def _places(course: Course, old: str, new: str) -> Iterator[tuple[Path, Path]]:
     return (pair for pair in pairs if pair[0].exists())
 
 
-def _gather_late_work(course: Course, identity: Identity) -> None:
-    """Students who fetched it from the exchange go on handing it in under its old name."""
-    *former, name = identity.names
-    for old in set(former).difference(course.assignments() if former else ()):
+def _gather_late_work(course: Course, name: str) -> None:
+    """For a student who has work under today's name too, it is one more attempt where it lies."""
+    for old in course.former_names(name):
         for student in course.students_with_work(old):
-            late, folder = course.submitted(student, old), course.submitted(student, name)
-            if not folder.exists():
+            if not (folder := course.submitted(student, name)).exists():
                 folder.parent.mkdir(parents=True, exist_ok=True)
-                late.rename(folder)
-            elif _time_of(late) != _time_of(folder):
-                print(f"{late} is not marked until you move it to {folder}.", file=sys.stderr)
-
-
-def _time_of(folder: Path) -> bytes:
-    path = folder / "timestamp.txt"
-    return path.read_bytes() if path.is_file() else b""
+                course.submitted(student, old).rename(folder)
