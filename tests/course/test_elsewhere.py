@@ -84,6 +84,7 @@ def test_a_notebook_is_sent_to_the_libraries_nearest_its_own(course, regrade, ru
 
     monkeypatch.setattr(runner, "submit", by_position_in_colab)
     again = regrade(course)
+    assert again.moves[0].causes == ["environments changed"]
     assert sent == ["colab", "colab", "old"]
     assert [(each.score, each.notes) for each in again.results] == [(9, ())] * 3
 

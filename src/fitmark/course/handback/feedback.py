@@ -154,10 +154,11 @@ def _moves(result: StudentResult, before: Reported, now: Reported) -> Iterator[M
     ]
     if not names and before.score == now.score:
         return
+    was = {"environments": None} | before.inputs
     causes = [
         cause
         for name, cause in _CAUSES.items()
-        if names and before.inputs.get(name, now.inputs.get(name)) != now.inputs.get(name)
+        if names and was.get(name, now.inputs.get(name)) != now.inputs.get(name)
     ]
     if any(question.hand_marked and question.id in names for question in result.questions):
         causes.append("hand marks")
