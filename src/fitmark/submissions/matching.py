@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from fitmark.submissions.cells import squeeze
+from fitmark.submissions.cells import Cell, squeeze
 from fitmark.submissions.code import parse
 from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.repairs import Repair
@@ -43,12 +43,37 @@ def gaps(layout: Layout) -> list[range]:
     return spans[::-1]
 
 
+def _labels(layout: Layout) -> dict[str, int]:
+    """The released cell that each label stands for, even if the questions have been renumbered."""
+    release, moved = layout.release, {}
+    prompt: frozenset[str] = frozenset()
+
+    def fit(index: int | None) -> float:
+        above = (at for at in reversed(range(index or 0)) if _is_prose(release.cells[at]))
+        return next((overlap(prompt, release.words[at]) for at in above), 0)
+
+    for cell in (piece.origin for piece in layout.pieces):
+        if _is_prose(cell):
+            prompt = words(cell.source)
+        index = next((release.by_id[key] for key in cell.ids if key in release.by_id), None)
+        if cell.grade_id and index is not None and release.cells[index].role == cell.role:
+            labelled = release.by_grade_id.get(cell.grade_id)
+            # The prompt decides, since some editors' ids only count cells.
+            if labelled != index and _ALIKE <= fit(index) > fit(labelled):
+                moved[cell.grade_id] = index
+    return {k: at for k, at in release.by_grade_id.items() if at not in moved.values()} | moved
+
+
+def _is_prose(cell: Cell) -> bool:
+    return cell.cell_type == "markdown" and cell.role != "answer"
+
+
 def _match_labels(layout: Layout) -> None:
-    release = layout.release
+    release, labels = layout.release, _labels(layout)
     claims: dict[int, list[Piece]] = defaultdict(list)
     for piece in layout.pieces:
         cell = piece.origin
-        index = release.by_grade_id.get(cell.grade_id or "")
+        index = labels.get(cell.grade_id or "")
         if index is None:
             index = next((release.by_id[key] for key in cell.ids if key in release.by_id), None)
             if index is not None and not _may_be(piece, release, index):
