@@ -63,7 +63,11 @@ def test_a_mistake_after_their_own_split_is_still_charged():
 def test_a_few_chosen_rows_earn_nothing_on_those_rows():
     found = lost("09", after_setup="rand = rand.groupby(['coinsurance', 'use']).head(2).copy()")
     assert {"went", "by_plan", "accuracy", "baseline", "deviance_grouped", "counted"} <= set(found)
-    assert "manual" not in found.values()
+    assert (found["went"], found["by_plan"], found["accuracy"]) == (
+        "rows-dropped",
+        "manual",
+        "manual",
+    )
 
 
 def test_rows_that_hold_one_outcome_do_not_make_a_share_free():
@@ -183,3 +187,18 @@ def test_a_threshold_that_flags_nothing_is_charged_once(threshold):
         counts,
     )
     assert set(found) == {"threshold_best"}
+
+
+def test_dropping_the_zeros_is_charged_where_they_are_counted():
+    change = "authorities = authorities[authorities.fails > 0].copy()"
+    assert lost("07", after_setup=change) == {"n_zero": "changed-data"}
+
+
+@pytest.mark.parametrize(
+    ("number", "table", "column"), [("07", "authorities", "entries"), ("08", "schools", "entries")]
+)
+def test_sorting_and_renumbering_the_rows_costs_nothing(number, table, column):
+    assert (
+        lost(number, after_setup=f"{table} = {table}.sort_values({column!r}, ignore_index=True)")
+        == {}
+    )

@@ -153,3 +153,11 @@ def test_a_students_column_name_is_neither_run_nor_quoted(tmp_path):
     code = f"sm.Logit(d.y, sm.add_constant(np.sin(d.age).rename({name!r}))).fit()"
     assert "open" not in judged("simple", code).message
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("spec", ["poisson", "negbin", "binomial", "weighted", "zip", "ordinal"])
+def test_shuffled_rows_without_their_labels_pass_even_when_many_are_alike(spec):
+    table = TABLE.assign(age=TABLE.age.round(-1), score=TABLE.score.round(-2))
+    fit = run(VALID[spec][0], table.sample(frac=1, random_state=0, ignore_index=True))
+    judgement = judge(SPECS[spec].solve(lambda _: table), through_json(fit))
+    assert judgement.accepted, judgement.message

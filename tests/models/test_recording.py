@@ -176,3 +176,9 @@ def test_mangled_tables_change_no_mark():
     for _ in range(150):
         tables = mangle(json.loads(json.dumps(data)), dice)
         assert mark(key, [Response("q", {"x": 3.21, TABLES: tables})])["q"].credit == 0
+
+
+def test_a_shuffled_table_says_which_stratum_each_row_is_in():
+    fit = "d = d.sample(frac=1, random_state=0, ignore_index=True); "
+    fit += "x0 = ConditionalLogit(d.y, d[['owner']], groups=d.matched).fit()"
+    assert marks(('key.conditional_logit("y ~ owner", "d", groups="matched")', fit)) == ["correct"]

@@ -214,12 +214,12 @@ class History:
         """A faulty or freely chosen fit, from which this answer cannot be worked out again."""
         for earlier in _built_on(expectation.answer):
             found = self.fits.get(earlier)
-            if found is None or not found.is_a_fit or earlier.as_input in self._made_up:
+            if found is None or not found.is_a_fit:
                 continue
             if found.accepted and not isinstance(earlier.answer, OpenModel):
                 continue
-            # A fit that is not kept is the key's own, or leaves nothing to work out.
-            is_kept = found.own is None or earlier.as_input in self._own
+            # Otherwise it is the key's own fit, or one that leaves nothing to work out.
+            is_kept = earlier.as_input in self._own and earlier.as_input not in self._made_up
             if not found.traced or (is_kept and not self._can_follow(earlier, expectation.answer)):
                 return earlier.variable
         return None
@@ -322,8 +322,8 @@ def _trivial(numbers: Any) -> bool:
 
 def is_trivial(result: Any, basis: Basis, answer: Quantity) -> bool:
     """Whether the student's own slips made this step one that needs no work."""
-    if basis.table and _trivial(result) and not _trivial(Evaluation().value(answer).point):
-        return True
+    if basis.table and basis.slips and not basis.misread and _trivial(result):
+        return not _trivial(Evaluation().value(answer).point)
     # What comes of a real fit, or is merely read off one, is no easier for being 0 or 1.
     read_off = not answer.exact and all(each.opaque for each in answer.inputs.values())
     if not basis.slips or basis.fitted or read_off:

@@ -16,7 +16,7 @@ from fitmark.calculation.quantity import Value
 from fitmark.marking import sentences
 from fitmark.marking.fits import Judgement, judge
 from fitmark.marking.fits.open_models import judge_answer
-from fitmark.marking.fits.own_tables import CHANGED, OwnTable, is_enough
+from fitmark.marking.fits.own_tables import CHANGED, OwnTable, is_enough, is_reordering
 from fitmark.marking.fits.repeats import ROWS, excuse, is_copy
 from fitmark.marking.follow_through import OWN_CODING, ROBUST_ERRORS, History, Own
 from fitmark.results import Part
@@ -28,7 +28,10 @@ def mark_model(value: Any, expectation: Expectation, history: History) -> Part:
     variable = expectation.variable
     found = judge_answer(expectation.answer, value)
     on_tables = list(_on_own_tables(found, history))
-    if on_tables and not found.traced:
+    asked = found.reference.fit.table
+    if sorts := [each for _, each in on_tables if is_reordering(each.reference.fit.table, asked)]:
+        found, on_tables = sorts[0], []
+    elif on_tables and not found.traced:
         found = _explained_by(found, on_tables[0][1])
     elif on_tables and (theirs := on_tables[0][1].own):
         found = replace(found, readings=(*found.readings, theirs))
@@ -98,10 +101,11 @@ def _is_substantial(found: Judgement) -> bool:
 
 def _record(found: Judgement, is_new: bool, expectation: Expectation, history: History) -> None:
     variable, reference = expectation.variable, found.reference
-    history.fits[expectation] = found
+    substantial = _is_substantial(found)
+    # Whether a handful of rows was a slip or a dodge is for a person to say.
+    history.fits[expectation] = found if substantial else replace(found, traced=False)
     if found.own is None:
         return
-    substantial = _is_substantial(found)
     own = Own(expectation, Value(found.own), found.accepted, fitted=is_new and substantial)
     history.record(own)
     for reading in found.readings if substantial else ():

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -68,8 +68,7 @@ def _placings(
             with suppress(ModelError):
                 join = _Join(sample.weights, setup.response.weights(rows))
                 if find(join, setup, rows, fitted, sample):
-                    outcome = setup.response.values(rows, setup.coded)
-                    any(join.add(theirs, outcome) for theirs in codings(setup, fitted, sample))
+                    _break_ties(join, setup, rows, fitted, sample)
                     yield table.iloc[join.positions()], False
 
 
@@ -144,9 +143,23 @@ def _by_columns(join: _Join, setup: Setup, rows: Rows, fitted: Fitted, sample: S
             used := next((c for c in likeliest if join.add(values, pool[c])), None)
         ):
             del pool[used]
-    if np.ptp(sample.offset) and setup.design.offset:
-        join.add(sample.offset, setup.design.offsets(rows))
     return True
+
+
+def _break_ties(join: _Join, setup: Setup, rows: Rows, fitted: Fitted, sample: Sample) -> None:
+    """By whatever else the fit has as it is in the data."""
+    if np.ptp(sample.offset) and np.isfinite(sample.offset).all() and setup.design.offset:
+        ours = setup.design.offsets(rows)
+        # An exposure may be in other units.
+        any(
+            join.add(sample.offset + shift, ours) for shift in (0, ours.min() - sample.offset.min())
+        )
+    outcome = setup.response.values(rows, setup.coded)
+    any(join.add(theirs, outcome) for theirs in codings(setup, fitted, sample))
+    if np.ptp(sample.weights):
+        join.add(*join.weights)
+    if setup.zero and fitted.zero and fitted.zero.sample:
+        _by_columns(join, replace(setup, design=setup.zero), rows, fitted.zero, fitted.zero.sample)
 
 
 def _informative(setup: Setup) -> pd.Index:

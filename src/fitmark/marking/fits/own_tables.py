@@ -58,8 +58,7 @@ class OwnTable:
         return {step: value for step in steps if (value := self._values[step])}
 
     def only_reorders(self, steps: Iterable[Quantity]) -> bool:
-        pairs = ((self.select(_reads(step)[1]), _key_rows(step)) for step in steps)
-        return all(_is_part_of(theirs.sort_index(), ours.sort_index()) for theirs, ours in pairs)
+        return all(is_reordering(self.select(_reads(step)[1]), _key_rows(step)) for step in steps)
 
     def _value(self, step: Quantity) -> Value | None:
         theirs, ours = self.select(_reads(step)[1]), _key_rows(step)
@@ -102,6 +101,16 @@ def _is_part_of(theirs: pd.DataFrame, ours: pd.DataFrame) -> bool:
     )
 
 
+def is_reordering(theirs: pd.DataFrame, ours: pd.DataFrame) -> bool:
+    shared = ours.columns.intersection(theirs.columns)
+    return len(theirs) == len(ours) and _digest(theirs[shared]) == _digest(ours[shared])
+
+
+def _digest(table: pd.DataFrame) -> int:
+    """The same for the same rows in any order."""
+    return int(pd.util.hash_pandas_object(table, index=False).sum())
+
+
 def _gaps(theirs: pd.Series, ours: pd.Series) -> Any:
     return theirs.isna().to_numpy() & ours.isna().to_numpy()
 
@@ -141,8 +150,7 @@ class OwnTables:
             if shared.empty or _is_part_of(shared, ours):
                 continue
             if (name, data) not in self._changed:
-                rows = pd.util.hash_pandas_object(shared, index=False).sum()
-                self._changed[name, data] = OwnTable(data, f"{CHANGED} {rows}", shared)
+                self._changed[name, data] = OwnTable(data, f"{CHANGED} {_digest(shared)}", shared)
             found.append(self._changed[name, data])
         return found
 
