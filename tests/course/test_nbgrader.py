@@ -28,7 +28,8 @@ from tests.course.builder import (
 
 
 def test_the_whole_exchange_round_trip_with_stock_commands(tmp_path, regrade):
-    course = make_course(tmp_path / "course", quiz())
+    stub = "c.ClearSolutions.text_stub = 'Your words here.'"
+    course = make_course(tmp_path / "course", quiz(), config=stub)
     (tmp_path / "exchange").mkdir()
     desk, student = tmp_path / "desk", getpass.getuser()
     desk.mkdir()
@@ -40,6 +41,7 @@ def test_the_whole_exchange_round_trip_with_stock_commands(tmp_path, regrade):
     command(course.root, "nbgrader", "release_assignment", NAME)
     command(desk, "nbgrader", "fetch_assignment", NAME)
     notebook = desk / NAME / "quiz.ipynb"
+    assert "Your words here." in notebook.read_text()
     assert "Not ready" in command(desk, "nbgrader", "validate", str(notebook)).stdout
     notebook.write_text(json.dumps(filled(course, RIGHT | {"p-answer": "p = odds"})))
     assert "Success" in command(desk, "nbgrader", "validate", str(notebook)).stdout

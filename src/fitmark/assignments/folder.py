@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -33,6 +33,8 @@ def student_of(folder: str) -> str:
 @dataclass
 class Course:
     directory: CourseDirectory
+    config: Config = field(default_factory=Config)
+    """Given apart, since inside nbgrader's own apps the directory keeps an incomplete copy."""
 
     @classmethod
     def open(cls, root: Path = Path()) -> "Course":
@@ -60,6 +62,7 @@ class Course:
         return course
 
     def __post_init__(self) -> None:
+        self.config = self.config or self.directory.config
         # nbgrader's default address goes wrong where the path holds ? or %.
         path = Path(self.directory.root).absolute() / "gradebook.db"
         if self.directory.db_url == f"sqlite:///{path}":
@@ -68,10 +71,6 @@ class Course:
     @property
     def root(self) -> Path:
         return Path(self.directory.root).resolve()
-
-    @property
-    def config(self) -> Config:
-        return self.directory.config
 
     @cached_property
     def settings(self) -> Settings:

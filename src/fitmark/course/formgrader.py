@@ -7,6 +7,7 @@ in the environment imports this module, so fitmark's workflows are imported only
 import html
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from jupyter_server.utils import url_path_join
@@ -33,14 +34,13 @@ _ON_REFUSAL = """<script>$(document).ajaxError(function (_, answer) {
 
 
 class _InCourse(BaseHandler):
-    @property
+    @cached_property
     def course(self) -> Course:
-        return Course(self.coursedir)
+        return Course(self.coursedir, self.settings["nbgrader_formgrader"].load_config())
 
     def runs_fitmark(self) -> bool:
         """Whether the course has named fitmark's plug-ins. Other courses are left to nbgrader."""
-        config = self.settings["nbgrader_formgrader"].load_config()
-        return "fitmark" in str(config.Autograde.get("exporter_class", ""))
+        return "fitmark" in str(self.course.config.Autograde.get("exporter_class", ""))
 
 
 class _Button(_InCourse, BaseApiHandler):

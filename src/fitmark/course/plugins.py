@@ -79,7 +79,7 @@ class _Bridge(Exporter):
         raise NotImplementedError
 
     def _convert_all(self) -> None:
-        course, errors = Course(self.parent.coursedir), []
+        course, errors = Course(self.parent.coursedir, self.parent.config), []
         for name in course.assignments():
             if not _is_meant(name, course.directory.assignment_id):
                 continue
