@@ -36,7 +36,7 @@ def own_versions() -> dict[str, str]:
     """Of this Python and what it has from an index. One's own packages may hold solutions."""
     found = {"python": "{}.{}".format(*sys.version_info)}
     for each in metadata.distributions(path=library_folders()):
-        name = re.sub(r"[-_.]+", "-", each.metadata.get("Name") or "").lower()
+        name = re.sub(r"[-_.]+", "-", each.name or "").lower()
         by_conda = (each.read_text("INSTALLER") or "").strip() == "conda"
         indexed = by_conda or name in (*SCIENTIFIC, *TOOLS) or not each.read_text("direct_url.json")
         if indexed and name not in ("", "fitmark"):
