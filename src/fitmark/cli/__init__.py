@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fitmark.cli import demo, desk, environment, grading, lms, preparing
+from fitmark.cli import demo, desk, environment, grading, lms, new, preparing
 from fitmark.cli.output import say
 from fitmark.errors import FitmarkError, WrongCall
 
@@ -38,6 +38,7 @@ class _Commands(click.Group):
     commands=[
         demo.demo,
         preparing.init,
+        new.new,
         grading.status,
         preparing.verify,
         preparing.release,
