@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify releases benchmark
+.PHONY: demo test lint verify releases benchmark reference
 
 demo: .venv/installed
 	$(BIN)/fitmark demo demo
@@ -22,9 +22,13 @@ verify: .venv/installed
 releases: .venv/installed
 	for folder in source/*/; do $(BIN)/fitmark release $$folder || exit 1; done
 
+reference: .venv/installed
+	$(BIN)/python scripts/make_reference.py
+
 benchmark: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.desk
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fitmark needs Python 3.11 or later")'

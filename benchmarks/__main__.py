@@ -16,12 +16,14 @@ from fitmark.assignments.folder import Course
 _OPEN_GRADEBOOK = "import nbgrader.api as api; api.Gradebook('sqlite:///gradebook.db').close()"
 
 
-def fitmark(course: Course, *words: str) -> Cost:
-    return measure(course.root, ["-m", "fitmark", *words])
+def fitmark(course: Course, *words: str, container: str = "none") -> Cost:
+    return measure(course.root, ["-m", "fitmark", *words], extra={"FITMARK_CONTAINER": container})
 
 
-def grade_and_check(course: Course, name: str, deserved: dict[str, float]) -> Cost:
-    cost = fitmark(course, "grade", name)
+def grade_and_check(
+    course: Course, name: str, deserved: dict[str, float], container: str = "none"
+) -> Cost:
+    cost = fitmark(course, "grade", name, container=container)
     results = json.loads(fitmark(course, "results", name, "--json").output)
     assert {each["student"]: each["score"] for each in results} == deserved
     return cost
@@ -39,7 +41,26 @@ def row(label: str, cost: Cost, floor: Cost, ours: Cost) -> None:
     click.echo(f"| {label} | {cost.wall:.1f} | {cost.cpu:.1f} | {ratios} |")
 
 
-def run_workload(root: Path, workload: str, students: int, peer_students: int, large: int) -> None:
+def in_a_container(root: Path, workload: str, students: int, engine: str) -> Cost:
+    course, name = workloads.make_course(root, workload), workloads.NAMES[workload]
+    fitmark(course, "release", name)
+    assignment = load_assignment(course, name)
+    # The image is built once, for a first student, and is not timed.
+    grade_and_check(course, name, workloads.hand_in(course, assignment, 1), engine)
+    return grade_and_check(course, name, workloads.hand_in(course, assignment, students), engine)
+
+
+def status_with_side_files(course: Course, name: str, count: int) -> Cost:
+    """Each student has handed in this many small files beside the notebook."""
+    for student in course.students_with_work(name):
+        for number in range(count):
+            (course.submitted(student, name) / f"{number}.txt").write_text(student * 100)
+    return fitmark(course, "status")
+
+
+def run_workload(
+    root: Path, workload: str, students: int, peer_students: int, large: int, engine: str | None
+) -> None:
     course, name = workloads.make_course(root / "fitmark", workload), workloads.NAMES[workload]
     fitmark(course, "release", name)
     assignment = load_assignment(course, name)
@@ -55,6 +76,9 @@ def run_workload(root: Path, workload: str, students: int, peer_students: int, l
     click.echo("|---|---:|---:|---:|---:|")
     row("Floor, on one core", floor, floor, ours)
     row("`fitmark grade`", ours, floor, ours)
+    if engine:
+        contained = in_a_container(root / "contained", workload, students, engine)
+        row(f"`fitmark grade` in a {engine} container", contained, floor, ours)
     if peer_students:
         sample = peer_students, students / peer_students
         costs = peers.nbgrader_costs(course, assignment, root / "nbgrader", *sample)
@@ -70,9 +94,12 @@ def run_workload(root: Path, workload: str, students: int, peer_students: int, l
     row("Regrade, a key changed", grade_and_check(course, name, deserved), floor, ours)
     edit(course, name, '"points": 1,', '"points": 2,')
     row("Regrade, points changed", fitmark(course, "grade", name), floor, ours)
+    for count in (10, 100):
+        cost = status_with_side_files(course, name, count)
+        row(f"`status`, {count} side files each", cost, floor, ours)
     click.echo(
         f"\nOf fitmark's {ours.cpu:.1f} CPU s: {floor.cpu:.1f} the cells, {ours.own_cpu:.1f} the "
-        f"grader's own process, {ours.cpu - floor.cpu - ours.own_cpu:.1f} the runner."
+        f"one writer, {ours.cpu - floor.cpu - ours.own_cpu:.1f} the workers and the runner."
     )
 
     if large:
@@ -82,8 +109,9 @@ def run_workload(root: Path, workload: str, students: int, peer_students: int, l
         click.echo()
         for count, cost in ((students, ours), (large, grade_and_check(course, name, deserved))):
             click.echo(
-                f"{count} submissions: {cost.wall / count:.3f} s each, "
-                f"and the grader's own process peaks at {cost.memory_mb:.0f} MB."
+                f"{count} submissions: {cost.wall / count:.3f} s each. The one writer takes "
+                f"{1000 * cost.own_cpu / count:.1f} ms of CPU for each, "
+                f"and peaks at {cost.memory_mb:.0f} MB."
             )
 
 
@@ -92,12 +120,15 @@ def run_workload(root: Path, workload: str, students: int, peer_students: int, l
 @click.option("--students", default=200, show_default=True)
 @click.option("--peer-students", default=10, show_default=True, help="0 leaves the peers out.")
 @click.option("--large", default=2000, show_default=True, help="For `typical`. 0 leaves it out.")
-def main(chosen: tuple[str, ...], students: int, peer_students: int, large: int) -> None:
+@click.option("--container", type=click.Choice(["docker", "podman"]), help="Time this too.")
+def main(
+    chosen: tuple[str, ...], students: int, peer_students: int, large: int, container: str | None
+) -> None:
     click.echo(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
     for workload in chosen or workloads.NAMES:
         with tempfile.TemporaryDirectory() as root:
             size = large if workload == "typical" else 0
-            run_workload(Path(root), workload, students, peer_students, size)
+            run_workload(Path(root), workload, students, peer_students, size, container)
 
 
 main()

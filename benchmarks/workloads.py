@@ -123,7 +123,9 @@ def hand_in(
     assert pool
     keys = Keys(assignment, course.state / "cache")
     landings = {draw: marking.all_expected(keys.of(notebook, draw)) for draw in pool.draws}
-    automatic = sum(each.points for each in notebook.questions if each.kind != "manual")
+    # The peers, whose students share an id, leave plots to a person.
+    marked = (q for q in notebook.questions if q.kind != "manual" or (q.plot_key and not shared_id))
+    automatic = sum(question.points for question in marked)
     deserved = {}
     for student in (f"s{number:04}" for number in range(count)):
         luck, typed_id = Random(student), shared_id or student
