@@ -7,10 +7,12 @@ import random
 import re
 import shutil
 import zipfile
+from concurrent.futures import Future
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 from click.testing import CliRunner
@@ -21,8 +23,10 @@ from sqlalchemy import URL
 import coursetools
 from fitmark.assignments.folder import Course
 from fitmark.cli import main
+from fitmark.course.running import Runner
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.markbook import MarkBook
+from fitmark.runner.job import Run
 from tests.course import builder
 from tests.course.term_model import KEYED, START, Attempt, HandMark, Model, day
 from tests.lms import simulated
@@ -109,6 +113,7 @@ class Term:
     """By student, the attempt and the source that markers see: those of the last `grade`."""
     registered: object = None
     """The source as the formgrader has it."""
+    runner_was_down: bool = False
     cleared: set = field(default_factory=set)
 
     @classmethod
@@ -153,7 +158,12 @@ class Term:
     def write_source(self):
         notebook = {"cells": cells_of(self.model.source), "metadata": builder.KERNEL}
         text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5})
-        (self.folder / "quiz.ipynb").write_text(text)
+        (self.folder / f"{self.model.source.notebook}.ipynb").write_text(text)
+
+    def rename_notebook(self, name):
+        source = self.model.source
+        (self.folder / f"{source.notebook}.ipynb").rename(self.folder / f"{name}.ipynb")
+        source.notebook = name
 
     def write_pool(self, rows):
         (self.folder / "variants.toml").write_text(f"count = 2\n[rows]\nstudy = {rows}\n")
@@ -198,14 +208,17 @@ class Term:
 
     def notebook(self, student, handout, choices, typed_id, stripped):
         """Each choice is a column and whether its mean is typed in, or some words, or None."""
-        notebook, answers, columns = json.loads(handout["quiz.ipynb"]), {}, {}
+        (file,) = [content for name, content in handout.items() if name.endswith(".ipynb")]
+        notebook, answers, columns = json.loads(file), {}, {}
         cells, pool = {c["id"]: c for c in notebook["cells"]}, json.loads(handout["variants.json"])
         variant = coursetools.Variant(pool, coursetools.variant_number(pool, typed_id))
         rows = variant.rows_of("study", pd.read_csv(io.BytesIO(handout["data/study.csv"])))
         cells["student-id"]["source"] = f'STUDENT_ID = "{typed_id}"'
-        for question, choice in choices.items():
-            if (cell := cells.get(answer_cell(question))) is None:
+        for cell in notebook["cells"]:
+            question = cell["id"].removesuffix("-answer")
+            if question not in choices or cell["id"] != answer_cell(question):
                 continue
+            choice = choices[question]
             if choice and question in KEYED:
                 column, typed = choice
                 value = f"{sum(rows[column]) / len(rows):.7g}"
@@ -280,6 +293,14 @@ class Term:
         self.registered = source = copy.deepcopy(self.model.source)
         self.on_screen = {each: (self.model.counted(each), source) for each in self.model.received}
         self.unseen.clear()
+        self.runner_was_down = False
+
+    def grade_while_the_runner_is_down(self):
+        down = Future()
+        down.set_result(Run(error="The machine is restarting."))
+        with patch.object(Runner, "submit", lambda *_: down):
+            self.grade("--force")
+        self.on_screen, self.runner_was_down = {}, True
 
     def markable(self):
         """Each answer that a marker can have in front of them."""
@@ -299,7 +320,7 @@ class Term:
         points = round(max(out_of * share - number / 100, 0), 2)
         mark = HandMark(student, question, answer, points, out_of, f"Remark {number}.", None)
         if at_the_desk:
-            key = f"quiz/{source.ids[question]}"
+            key = f"{source.notebook}/{source.ids[question]}"
             mark.action = self.at_the_desk(
                 lambda book: book.save(
                     key,
@@ -316,7 +337,7 @@ class Term:
     def _in_nbgrader(self, mark, cell):
         address = URL.create("sqlite", database=str(self.root / "gradebook.db"))
         with Gradebook(str(address), "regression") as gradebook:
-            where = "quiz", self.name, mark.student
+            where = self.registered.notebook, self.name, mark.student
             grade = gradebook.find_grade(cell, *where)
             grade.manual_score, grade.needs_manual_grade = mark.points, False
             cell = answer_cell(mark.question) if mark.question in KEYED else cell

@@ -20,10 +20,12 @@ class Source:
     ids: dict = field(default_factory=lambda: {each: each for each in QUESTIONS})
     wording: dict = field(default_factory=lambda: dict.fromkeys(QUESTIONS, 0))
     removed: set = field(default_factory=set)
+    order: tuple = QUESTIONS
+    notebook: str = "quiz"
 
     @property
     def asked(self):
-        return [each for each in QUESTIONS if each not in self.removed]
+        return [each for each in self.order if each not in self.removed]
 
     @property
     def most(self):
@@ -148,8 +150,8 @@ class Model:
             if answer is None:
                 reasons = found.must_wait if points and not mark else found.may_wait
                 reasons.append(f"was never asked {question}")
-        if attempt.stripped and source.removed & attempt.answers.keys():
-            found.may_wait.append("nothing shows that some cells are a removed question's")
+        if attempt.stripped and [*attempt.answers] != source.asked:
+            found.may_wait.append("questions have moved or gone, and no label shows which is which")
         if attempt.typed_id != student:
             found.must_wait.append("typed another's id")
         for each in attempts:

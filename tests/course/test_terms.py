@@ -13,7 +13,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cache, wraps
 
 import nbgrader.api
 import pytest
@@ -36,8 +36,17 @@ TERMS, _, SEED = os.environ.get("FITMARK_TERMS", "12:1").partition(":")
 STEPS = 8
 NAMES = ["quiz", "week [1]", "Übung 1? 100%41", "hw*.1 'b' #2"]
 EDITS = ["term", "pool", "rows", "key", "points", "wording", "id", "remove", "put back", "rename"]
-EDITS += ["due", "closes", "extension", "stray"]
+EDITS += ["due", "closes", "extension", "stray", "swap ids", "order", "notebook's name"]
 WORK = ["new"] * 5 + ["again", "again", "unreadable", "another week's", "a friend's"]
+
+
+def step(method):
+    @wraps(method)
+    def counted(self):
+        self.tally[f"step: {method.__name__}"] += 1
+        method(self)
+
+    return counted
 
 
 class Terms(RuleBasedStateMachine):
@@ -70,12 +79,14 @@ class Terms(RuleBasedStateMachine):
         shutil.rmtree(self.root, ignore_errors=True)
 
     @rule()
+    @step
     def edit(self):
         self.make_edits()
         if self.luck.random() < 0.6:
             self.grade()
 
     @rule()
+    @step
     def edit_and_release(self):
         self.make_edits()
         self.did("release refused" if self.term.strays else "release")
@@ -83,6 +94,7 @@ class Terms(RuleBasedStateMachine):
         assert not secrets_in(file.decode() for file in self.term.handouts[-1].values())
 
     @rule()
+    @step
     def students_hand_in(self):
         for _ in range(self.luck.randint(1, 3)):
             self.hand_in(self.luck.choice([*self.term.students]), self.luck.choice(WORK))
@@ -90,6 +102,7 @@ class Terms(RuleBasedStateMachine):
             self.collect()
 
     @rule()
+    @step
     def import_and_grade(self):
         if self.term.downloads and self.luck.random() < 0.4:
             self.bring_in("import an old download", self.luck.choice(self.term.downloads))
@@ -103,6 +116,7 @@ class Terms(RuleBasedStateMachine):
             self.collect()
 
     @rule()
+    @step
     def hand_mark(self):
         if not self.term.markable():
             self.collect()
@@ -112,18 +126,21 @@ class Terms(RuleBasedStateMachine):
             self.mark_everything()
         # Before fitmark has had a look at what was typed into the formgrader.
         if self.luck.random() < 0.3:
-            self.edit()
+            self.make_edits()
+            self.grade()
 
     @rule()
+    @step
     def undo(self):
-        if not (marks := [each for each in self.model.marks if each.action and not each.undone]):
-            self.hand_mark()
-            return
-        mark = self.luck.choice(marks)
-        self.did("undo", mark.comment)
-        self.term.undo(mark)
+        if marks := [each for each in self.model.marks if each.action and not each.undone]:
+            mark = self.luck.choice(marks)
+            self.did("undo", mark.comment)
+            self.term.undo(mark)
+        else:
+            self.mark_everything()
 
     @rule()
+    @step
     def hand_back(self):
         term = self.term
         if not self.model.received or (not self.results and self.luck.random() < 0.8):
@@ -159,6 +176,12 @@ class Terms(RuleBasedStateMachine):
             case "stray":
                 term.leave(stray := self.luck.choice([*STRAYS]))
                 return stray
+            case "notebook's name":
+                return term.rename_notebook("quiz" if source.notebook != "quiz" else "hw [1]")
+            case "swap ids":
+                source.ids |= {"why": source.ids["how"], "how": source.ids["why"]}
+            case "order":
+                source.order = source.order[2:] + source.order[:2]
             case "term":
                 term.term += 1
             case "due":
@@ -178,9 +201,8 @@ class Terms(RuleBasedStateMachine):
             case "wording":
                 source.wording[question] = (source.wording[question] + 1) % 3
             case "id":
-                source.ids[question] = (
-                    question if source.ids[question] != question else f"q_{question}"
-                )
+                now = source.ids[question]
+                source.ids[question] = now[2:] if now.startswith("q_") else f"q_{now}"
             case "remove" if question != "centre":
                 source.removed.add(question)
             case "put back":
@@ -237,16 +259,20 @@ class Terms(RuleBasedStateMachine):
     def bring_in(self, what, download):
         self.did(what, download[0])
         if self.term.import_(download, expect=(0, 1, 2)).exit_code == 2:
-            assert 2 * sum("week2" in each.file for _, each in download[1]) > len(download[1])
+            sent = [attempt for _, attempt in download[1]]
+            assert sum("week2" in each.file for each in sent) > sum(each.readable for each in sent)
             self.term.import_(download, "--any-names")
         self.is_graded = False
 
     def grade(self):
-        if self.model.received:
+        if self.model.received and self.luck.random() < 0.06:
+            self.did("grade while the runner is down")
+            self.term.grade_while_the_runner_is_down()
+        elif self.model.received:
             options = ["--force"] * (self.luck.random() < 0.05)
             self.did("grade", *options)
             self.term.grade(*options)
-            self.is_graded = True
+        self.is_graded = True
 
     def mark(self, student, question):
         at_the_desk = self.luck.random() < 0.5
@@ -322,7 +348,7 @@ class Terms(RuleBasedStateMachine):
     def check(self, student, result, deserved):
         why = f"{student} deserves {deserved}\nand has {brief(result)}"
         self.tally["results: " + ("final" if result["final"] else result["status"])] += 1
-        if deserved is None:
+        if deserved is None or self.term.runner_was_down:
             assert (result["status"], result["score"]) == ("failed", None), why
             return
         assert result["status"] in ("graded", "review"), why
