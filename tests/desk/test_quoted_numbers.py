@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from fitmark.desk.anonymity import HIDDEN, Anonymiser
+from fitmark.desk.anonymity import HIDDEN, Anonymiser, ClassList
 from fitmark.desk.likeness import Likeness
 from fitmark.desk.quoted_numbers import Evidence, check_numbers
 from fitmark.reports.own_numbers import OwnFit, OwnNumber, OwnNumbers
@@ -69,7 +69,9 @@ def test_no_text_breaks_the_check():
 
 
 def test_a_name_is_hidden_and_the_answer_is_not():
-    hide = Anonymiser(["17", "20231234", "sp@uni.ac.uk"], ["Will Poisson"], frozenset({"poisson"}))
+    others = ClassList(["bo002", "20231234"], ["Bo van Dijk"], "Fit a Poisson model.")
+    hide = Anonymiser(["17", "20231234", "sp@uni.ac.uk"], ["Will Poisson"], others)
+    assert hide.text("<p>With Bo van Dijk, bo002.</p>") == f"<p>With {HIDDEN}, {HIDDEN}.</p>"
     assert hide.text("will poisson (20231234, SP@uni.ac.uk). Will") == "# (#, #). #".replace(
         "#", HIDDEN
     )

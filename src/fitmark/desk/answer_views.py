@@ -164,7 +164,9 @@ def _verdicts(result: QuestionResult, notes: list[str], hide: Anonymiser | None)
         tone = "wait" if part.credit is None else "full" if part.credit == 1 else "none"
         given = escape(part.variable) + f" = <b>{escape(text(part.given))}</b>" * bool(part.given)
         message = verdict_prose(text(part.message))
-        yield f'<div class="verdict {tone}"><p><code>{given}</code></p>{message}</div>'
+        heading = f"<p><code>{given}</code></p>" * (result.kind != "manual")
+        if heading or message:
+            yield f'<div class="verdict {tone}">{heading}{message}</div>'
     if result.outcome == "key_error":
         notes = ["The key failed. Mend it and grade again, or mark this by hand.", *notes]
     if result.message:

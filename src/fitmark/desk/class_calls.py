@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from urllib.parse import quote
 
@@ -10,14 +11,14 @@ import msgspec
 from fitmark.course.handback.pages import Pages
 from fitmark.desk.answer_views import View, given_words, question_summary, question_view
 from fitmark.desk.marking_calls import Request
-from fitmark.desk.marking_desk import MarkingDesk
+from fitmark.desk.marking_desk import MarkingDesk, Topic
 from fitmark.desk.shares import shares_out
 from fitmark.errors import WrongCall
 from fitmark.gradebook import ledger
+from fitmark.gradebook.hand_marks import Answer
 from fitmark.gradebook.markers import compare_markers
 from fitmark.gradebook.partners import all_groups
 from fitmark.gradebook.records import question_key
-from fitmark.reports.class_report import class_report
 from fitmark.results import QuestionResult, StudentResult
 
 MOST_FAULTS = 25
@@ -81,24 +82,16 @@ class ClassCalls:
 
     def faults(self, request: Request) -> View:
         desk, topic = self.desk, self.desk.topic(request.question)
-        found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        found: dict[tuple[str, str], dict[str, View]] = defaultdict(dict)
         for answer in desk.book.answers(topic.key):
-            result, handle = answer.result, desk.handle(answer.student)
-            for part in result.parts:
-                if part.mistake and part.credit != 1:
-                    found["mistakes", part.mistake][handle] = part.mistake_title or part.mistake
-                if part.given and part.credit is not None and part.credit < 1:
-                    found["answers", part.given][handle] = f"{part.variable} = {part.given}"
-            if result.kind == "plain" and result.outcome == "wrong":
-                found["answers", answer.fingerprint][handle] = desk.gist(
-                    topic, answer.student
-                ).words[:200]
+            for kind, match, words, share in self._faults_in(topic, answer):
+                fault = {"match": match, "words": words, "max": share * answer.result.max_score}
+                found[kind, match][desk.handle(answer.student)] = fault
         faults: dict[str, list[View]] = {"mistakes": [], "answers": []}
-        for (kind, match), cases in sorted(found.items(), key=lambda each: -len(each[1])):
-            example, words = next(iter(cases.items()))
-            if len(faults[kind]) < MOST_FAULTS:
-                fault = {"match": match, "words": words, "count": len(cases), "example": example}
-                faults[kind].append(fault)
+        for (kind, _), cases in sorted(found.items(), key=lambda each: -len(each[1])):
+            example, fault = next(iter(cases.items()))
+            if len(faults[kind]) < MOST_FAULTS and fault["max"]:
+                faults[kind].append(fault | {"count": len(cases), "example": example})
         repairs = [self._entry(e) for e in desk.book.repairs() if e.question in ("", topic.key)]
         return {"question": question_view(desk, topic), "repairs": repairs, **faults}
 
@@ -123,11 +116,12 @@ class ClassCalls:
                 titles[desk.records[result.student].identity(key)] = each.title
                 facts = {"title": each.title, "score": each.score, "max": each.max_score}
                 questions.append({"key": key, "words": given_words(each), **facts})
+        for_class = ledger.Ledger(desk.gradebook, desk.name, []).find(ledger.Joined)
+        joins = [entry for entry, joined in for_class if result.student in joined.students]
         history = [
             self._entry(entry) | {"title": titles.get(entry.question, "")}
-            for entry in reversed(desk.book.history())
-            if result.student in (entry.student, *getattr(entry.what, "students", ()))
-            and _in_words(entry.what)
+            for entry in [*reversed(desk.book.history(result.student)), *joins]
+            if _in_words(entry.what)
         ]
         groups = all_groups(desk.course, desk.gradebook, desk.name)
         pages = [
@@ -156,6 +150,8 @@ class ClassCalls:
 
     def report_page(self) -> str:
         """The class report, on today's marks. No file is written."""
+        from fitmark.reports.class_report import class_report  # its charts are slow to import
+
         desk = self.desk
         desk.refresh()
 
@@ -163,7 +159,7 @@ class ClassCalls:
             notebook = question.notebook if question else desk.assignment.notebooks[0].name
             return self._feedback_address(student, notebook)
 
-        return class_report(desk.assignment.title, list(desk.results.values()), link)
+        return class_report(desk.assignment.title, list(desk.results.values()), link, served=True)
 
     def feedback_page(self, handle: str, name: str) -> str:
         desk = self.desk
@@ -172,6 +168,26 @@ class ClassCalls:
                 result = desk.result(desk.student(handle))
                 return Pages(desk.course, desk.assignment).render(result, notebook)
         raise WrongCall("There is no such notebook.")
+
+    def _faults_in(self, topic: Topic, answer: Answer) -> Iterator[tuple[str, str, str, float]]:
+        """Each one's kind, its `Repair.match`, its words and its share of the question's marks."""
+        result = answer.result
+        weights = sum(part.weight for part in result.parts) or 1
+        for part in result.parts:
+            if part.credit is None or part.credit == 1:
+                continue
+            share = part.weight / weights
+            if part.mistake:
+                yield "mistakes", part.mistake, part.mistake_title or part.mistake, share
+            if part.given:
+                yield "answers", part.given, f"{part.variable} = {part.given}", share
+        if result.kind == "plain" and result.outcome == "wrong":
+            yield (
+                "answers",
+                answer.fingerprint,
+                self.desk.gist(topic, answer.student).words[:200],
+                1,
+            )
 
     def _feedback_address(self, student: str, notebook: str) -> str:
         return f"feedback/{self.desk.handle(student)}/{quote(notebook)}"

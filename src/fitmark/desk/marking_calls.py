@@ -139,6 +139,11 @@ class MarkingCalls:
     def leave(self, request: Request) -> None:
         self.desk.claims.release(request.holder)
 
+    def get_ready(self) -> None:
+        """Sorts the answers that are likely to be asked for next."""
+        if key := next(filter(self.desk.waiting, self.desk.topics), None):
+            self.pile(key)
+
     def pile(self, key: str) -> Pile:
         """Made again whenever the desk has read the class again."""
         if key not in self._piles or self._piles[key][0] is not self.desk.results:

@@ -11,7 +11,7 @@ from nbgrader.api import Gradebook
 from fitmark.assignments.assignment import Notebook, load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.questions import Question
-from fitmark.desk.anonymity import Anonymiser, vocabulary_of
+from fitmark.desk.anonymity import Anonymiser, ClassList
 from fitmark.desk.claims import Claims
 from fitmark.desk.graded_notebook import Gist, GradedNotebook, read_graded
 from fitmark.digests import digest
@@ -73,7 +73,13 @@ class MarkingDesk:
                 self.marks[question_key(each.notebook, each.id)][result.student] = each
         self._students = {self.handle(student): student for student in self.results}
         self._ids = own_ids(course, self.gradebook)
-        self._vocabulary = vocabulary_of(self.assignment)
+        self._class_list = ClassList(
+            ids=[each for student in self.results for each in self._ids.get(student, {student})],
+            names=[result.name for result in results],
+            assignment=" ".join(
+                cell["source"] for each in self.assignment.notebooks for cell in each.forms.solved
+            ),
+        )
         self._read_at, self._version = time.monotonic(), self.book.version()
 
     def handle(self, student: str) -> str:
@@ -97,7 +103,7 @@ class MarkingDesk:
             return None
         ids = [each for student in students for each in self._ids.get(student, {student})]
         names = [self.results[student].name for student in students if student in self.results]
-        return Anonymiser(ids, names, self._vocabulary)
+        return Anonymiser(ids, names, self._class_list)
 
     def topic(self, key: str) -> Topic:
         if key not in self.topics:

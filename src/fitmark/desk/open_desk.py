@@ -35,7 +35,11 @@ class OpenDesk:
 
     def call(self, name: str, body: bytes) -> Future[tuple[int, bytes]]:
         """The status and the JSON of the reply."""
-        return self._thread.submit(self._reply, name, body)
+        reply = self._thread.submit(self._reply, name, body)
+        if name == "overview":
+            # While the marker reads the overview.
+            self._thread.submit(self._using, lambda calls, _: calls.get_ready())
+        return reply
 
     def page(self, draw: Callable[[ClassCalls], str]) -> Future[str]:
         return self._thread.submit(self._using, lambda _, calls: draw(calls))

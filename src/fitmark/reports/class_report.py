@@ -14,6 +14,7 @@ def class_report(
     title: str,
     results: Sequence[StudentResult],
     link: Callable[[str, QuestionResult | None], str],
+    served: bool = False,
 ) -> str:
     """`link(student, question)` is the URL-quoted relative address of a feedback page."""
 
@@ -28,6 +29,7 @@ def class_report(
     return render(
         "report",
         title=title,
+        served=served,
         results=results,
         address=address,
         stats=stats,

@@ -62,7 +62,7 @@ async function toggleNames() {
 function nameMarker() {
   const [label, name] = field("Your name, which is recorded with each mark", { value: desk.marker, required: true, maxlength: 60 });
   ask("Who is marking?", label, "Save", () => {
-    kept.set("marker", (desk.marker = name.value.trim() || START.marker));
+    kept.set(`instead of ${START.marker}`, (desk.marker = name.value.trim() || START.marker));
     drawMarker();
     return () => (app.kind === "marking" ? rest() : route());
   });
@@ -99,7 +99,11 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat) press();
 });
 
-addEventListener("hashchange", () => (tell(), act(route)));
+addEventListener("hashchange", function follow() {
+  if (busy) return setTimeout(follow, 50);
+  tell();
+  act(route);
+});
 // The token has become a cookie, and should not stay in the address bar.
 if (location.search) history.replaceState(null, "", location.pathname + location.hash);
 drawMarker();

@@ -360,7 +360,7 @@ function markingKeys() {
 function markingKey(event) {
   const { target, key } = event;
   const typing = target.matches("input[type=text], textarea");
-  if (typing && key === "Escape") return $("#answer").focus(), true;
+  if (typing && key === "Escape" && target.id !== "points") return $("#answer").focus(), true;
   if (typing && key === "Enter") return !event.shiftKey && (event.repeat || act(save), true);
   if (target.id === "comment" && /^Arrow(Up|Down)$/.test(key)) return stepThroughComments(key === "ArrowUp" ? -1 : 1);
   // By position too, since a French keyboard has its digits on Shift.

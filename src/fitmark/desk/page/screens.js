@@ -141,29 +141,30 @@ async function showQuestions() {
 
 async function showRepair(key) {
   const { question, mistakes, answers, repairs } = await desk.call("faults", { question: key });
-  const repair = (label, title, kind, match = "") => button(label, () => {
-    const [worth, points] = field(`Marks out of ${marks(question.max)}. Nobody’s mark goes down`, { value: marks(question.max), inputmode: "decimal" });
+  const repair = (label, title, kind, { match = "", max = question.max } = {}) => button(label, () => {
+    const [worth, points] = field(`Marks for that answer, out of ${marks(max)}. Nobody’s mark goes down`, { value: marks(max), inputmode: "decimal" });
     const [why, reason] = field("Reason, which students read", { required: true });
     const partial = kind === "mistake" || kind === "answer";
     ask(title, [partial && worth, why], "Repair", async () => {
-      const credit = partial ? typedNumber(points.value, 0, question.max) / question.max : 1;
+      const most = Number(marks(max));
+      const credit = partial ? typedNumber(points.value, 0, most) / most : 1;
       didThis((await desk.call("repair", { question: key, kind, match, credit, reason: reason.value })).action, "Repaired");
       return route;
     });
   }, "stop");
   const rows = (faults, kind) => faults.map((fault) =>
-    [link(fault.words, "answer", key, fault.example), fault.count, repair("Give credit", `Credit for: ${fault.words}`, kind, fault.match)]);
+    [link(fault.words, "answer", key, fault.example), fault.count, repair("Give credit", `Credit for: ${fault.words}`, kind, fault)]);
   show({
     title: question.title,
     content: [
       el("div.prose.muted", { html: question.prompt }),
       el("nav.places", { "aria-label": "Other screens" }, link("Every answer, to overrule one", "answers", key)),
       repairList(repairs),
-      mistakes.length > 0 && section("Everybody who made one mistake", table(["Mistake", "Students", "Repair"], rows(mistakes, "mistake"))),
-      answers.length > 0 && section("Everybody who gave one answer", table(["Answer", "Students", "Repair"], rows(answers, "answer"))),
       section("The whole class", el("p.choices", {},
         repair("Give everybody full marks", "Full marks for everybody", "everybody"),
         repair("Drop the question", "Drop the question from the total", "drop"))),
+      mistakes.length > 0 && section("Everybody who made one mistake", table(["Mistake", "Students", "Repair"], rows(mistakes, "mistake"))),
+      answers.length > 0 && section("Everybody who gave one answer", table(["Answer", "Students", "Repair"], rows(answers, "answer"))),
     ],
   });
 }

@@ -1,7 +1,7 @@
 // The desk's server. A share has another `desk`, with the same calls.
 
 const desk = {
-  marker: kept.get("marker") || START.marker,
+  marker: kept.get(`instead of ${START.marker}`) || START.marker,
   // Kept only across a reload, so that a duplicated tab is another marker.
   tab: keptByTab.get("tab") ?? newId(),
 
