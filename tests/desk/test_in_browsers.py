@@ -243,6 +243,9 @@ def test_hostile_text_stays_text_on_every_screen(new_tab, server, course):
     tab.choose("Advice")
     tab.press("l")
     look()
+    tab.press("Enter", "c", "ArrowDown")
+    assert tab.js("document.querySelector('#comment').value") == BREAKOUT
+    look()
 
     # Should the sanitiser ever fail, the page's policy still runs nothing.
     tab.js("(document.querySelector('main').innerHTML = '<img src=data:, onerror=window.ran=1>')")
@@ -277,3 +280,10 @@ def test_repairs_and_changed_points(new_tab, server, course):
     assert scores(course, ODDS)["cy003"] == 1.5
     tab.press("u")
     assert scores(course, ODDS)["cy003"] == 0
+
+    tab.choose("odds = ")
+    tab.press("2", "Enter")
+    assert "Give a reason" in tab.text("#trouble")
+    tab.type("Agreed in class.")
+    tab.press("Enter")
+    assert "Agreed in class." in [mark.message for mark in marks(course, ODDS).values()]

@@ -40,6 +40,7 @@ NOTHING = "matches nothing of theirs"
         ("a slope of 0.158 (0.009)", ["their coefficient", "their standard error"]),
         ("95% confidence interval 1.15-1.19, p < 0.05", ["an end of their 95% interval"] * 2),
         ("all 8,000 loans", ["their answer"]),
+        ("8,000% of them", [NOTHING]),
         ("at 20.5%", ["given in the questions"]),
         ("a loan at 10% has a 2.9% risk", ["the value used for 2.9%", "their probability"]),
         ("4 points give 1.88 times the odds", ["the value used for 1.88", "their odds ratio"]),

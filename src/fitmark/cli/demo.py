@@ -1,5 +1,6 @@
 """The demo: a whole course, from release to the marking desk."""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -55,10 +56,10 @@ def demo(folder: Path, assignment: str, students: int, jobs: int | None) -> None
     page = min(course.feedback(example, name).glob("*.html"))
     say(f"\nOpen a feedback page:   {summaries.short(page)}")
     say(f"Open the class report:  {summaries.short(write_report(course, name))}")
-    say(f"\nTo mark what waits for a person, run `fitmark mark` in {folder}.")
+    say(f"Mark at the desk:       cd {shlex.quote(str(folder))} && fitmark mark")
     if (
         sys.stdin.isatty()
         and sys.stdout.isatty()
-        and click.confirm("Open the marking desk now?", True)
+        and click.confirm("\nOpen the marking desk now?", True)
     ):
         open_the_desk(course, name)

@@ -18,7 +18,7 @@ _ODDS_WRONG = [
     "Each extra point of interest raises the odds of default by {invented:.0f}%.",
 ]
 _PROBABILITY_RIGHT = [
-    "A loan at {rate:g}% has about a {per_100:.0f} in 100 chance of going bad.",
+    "A loan at {rate:g}% has a chance of about {per_100:.0f} in 100 of going bad.",
     "We would expect {per_100:.1f}% of the loans made at {rate:g}% to default.",
     "At a rate of {rate:g}%, the probability of default is {p:.3f}.",
 ]

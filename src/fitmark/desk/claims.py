@@ -15,14 +15,15 @@ _CLAIMS = sql.Table(
     sql.Column("assignment", sql.String(128), primary_key=True),
     sql.Column("question", sql.String(260), primary_key=True),
     sql.Column("student", sql.String(128), primary_key=True),
-    sql.Column("holder", sql.String(64), nullable=False, index=True),
-    sql.Column("until", sql.Double, index=True),
+    sql.Column("holder", sql.String(64), nullable=False),
+    sql.Column("until", sql.Double),
 )
 
 
 class Claims:
     def __init__(self, gradebook: Gradebook, assignment: str) -> None:
-        _CLAIMS.create(gradebook.engine, checkfirst=True)
+        gradebook.db.execute(sql.schema.CreateTable(_CLAIMS, if_not_exists=True))
+        gradebook.db.commit()
         self._db, self._assignment = gradebook.db, assignment
         self._ours = _CLAIMS.c.assignment == assignment
 

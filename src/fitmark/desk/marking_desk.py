@@ -119,6 +119,7 @@ class MarkingDesk:
 
     def answers(self, key: str, students: list[str]) -> list[Answer]:
         """As they stand now, in the order given, less any that are gone."""
+        students = [student for student in students if student in self.results]
         if len(students) > 30:
             found = {answer.student: answer for answer in self.book.answers(key)}
         else:

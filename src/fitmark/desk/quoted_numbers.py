@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
 
@@ -24,6 +24,7 @@ _NUMBER = re.compile(
 _A_LABEL = re.compile(r"\b(question|part|step|figure|table|model|section|week|cell) $", re.I)
 _A_LEVEL = re.compile(r"\s*(confidence|CI\b|interval|(significance )?level)", re.I)
 _A_BOUND = re.compile(r"\bp(-value)?s?( is| of)?\s*(<|>|≤|≥|below|above|under|less than)\s*$", re.I)
+_A_PERCENTAGE = re.compile(r"rate|pct|per_?cent|change|share", re.I)
 _SCALES = {
     "percent": "percentage change",
     "cumulative": "cumulative probability",
@@ -59,6 +60,11 @@ class _Quoted:
     @property
     def is_whole(self) -> bool:
         return self.form == "plain" and self.unit == 1
+
+    @property
+    def is_precise(self) -> bool:
+        """It has three figures or more."""
+        return abs(self.value) / self.unit >= 99.5
 
     def rounds(self, value: float) -> bool:
         # Prose says "falls by 17%" for -17.
@@ -96,26 +102,27 @@ def check_numbers(prose: str, evidence: Evidence) -> list[NumberCheck]:
     if not quoted:
         return []
     answers = [each for answer in evidence.own.answers for each in _from_answer(answer)]
-    answers.sort(key=lambda each: each.source.startswith("from "))
-    fitted = [each for fit in evidence.own.fits for each in _from_fit(fit)]
-    given = {each.value for each in _read(evidence.asked)}
+    answers.sort(key=lambda each: (each.source.startswith("from "), each.question in evidence.lost))
+    estimates = [each for fit in evidence.own.fits for each in _estimates(fit)]
+    inference = [each for fit in evidence.own.fits for each in _inference(fit)]
+    given = {(each.value, each.form) for each in _read(evidence.asked)}
     checks: dict[_Quoted, NumberCheck] = {}
     inputs: dict[_Quoted, NumberCheck] = {}
     for number in quoted:
         others = [each for each in quoted if each is not number and each.form != "share"]
-        worked = [(x, c) for x in others for fit in evidence.own.fits for c in _at(fit, x.value)]
-        if found := _match(number, [*answers, *fitted]):
+        worked = {c: x for x in others for fit in evidence.own.fits for c in _at(fit, x.value)}
+        if found := _match(number, [*answers, *estimates, *worked, *inference]):
             checks[number] = _own(number, found, evidence)
-        elif found := _match(number, [candidate for _, candidate in worked]):
-            checks[number] = _own(number, found, evidence)
-            x = next(x for x, candidate in worked if candidate is found)
-            inputs[x] = NumberCheck(x.text, f"the value used for {number.text}", "given")
+            if x := worked.get(found):
+                inputs[x] = NumberCheck(x.text, f"the value used for {number.text}", "given")
     for number in quoted:
+        own = checks.get(number)
+        is_given = {(number.value, number.form), (number.value, "percent")} & given
         # A round number that the student was given beats one that they happen to round to.
-        if number.value in given and (number not in checks or number.unit >= 0.1):
-            if number not in checks or number.form == "plain":
-                checks[number] = NumberCheck(number.text, "given in the questions", "given")
-        elif number not in checks and (rest := inputs.get(number) or _rest(number, evidence)):
+        if is_given and not (own and number.is_precise and number.unit < 0.1):
+            also = f"or {own.finding}, {own.source}" if own else ""
+            checks[number] = NumberCheck(number.text, "given in the questions", "given", also)
+        elif not own and (rest := inputs.get(number) or _rest(number, evidence)):
             checks[number] = rest
     return [checks[number] for number in quoted if number in checks]
 
@@ -159,7 +166,7 @@ def _rest(number: _Quoted, evidence: Evidence) -> NumberCheck | None:
     if number.is_whole and abs(number.value) < 3:
         return None
     # A summary table holds so many numbers that only a precise one can be traced to it.
-    if abs(number.value) / number.unit >= 99.5:
+    if number.is_precise:
         scales = (1, 100) if number.form == "percent" else (1,)
         for printed in _read(evidence.printed):
             if any(number.rounds(printed.value * scale) for scale in scales):
@@ -171,9 +178,9 @@ def _from_answer(answer: OwnNumber) -> Iterator[_Candidate]:
     value, scale, question = answer.value, answer.scale, answer.question
     name = answer.variable + (f" ({answer.entry})" if answer.entry else "")
     finding = f"their {_SCALES.get(scale, scale) or 'answer'}"
-    # An answer of unknown scale may be a percentage, as an interest rate is.
+    is_percentage = scale == "percent" or (not scale and _A_PERCENTAGE.search(answer.variable))
     yield _Candidate(
-        value, finding, f"in {name}", question, None if scale in ("", "percent") else False
+        value, finding, f"in {name}", question, None if is_percentage else False
     )
     if scale in ("", "probability", "cumulative", "p-value") and 0 < abs(value) <= 1:
         yield _Candidate(100 * value, finding, f"in {name}", question, percent=True)
@@ -183,14 +190,17 @@ def _from_answer(answer: OwnNumber) -> Iterator[_Candidate]:
         )
 
 
-def _from_fit(fit: OwnFit) -> Iterator[_Candidate]:
-    errors: Iterable[float | None] = fit.errors or [None] * len(fit.terms)
-    for term, b, error in zip(fit.terms, fit.coefficients, errors, strict=False):
+def _estimates(fit: OwnFit) -> Iterator[_Candidate]:
+    for term, b in zip(fit.terms, fit.coefficients, strict=False):
         where = f"for {term} in {fit.variable}", fit.question
         yield _Candidate(b, "their coefficient", *where)
-        yield from _ratios(fit, b, *where)
-        if not error:
-            continue
+        if term not in _CONSTANTS:
+            yield from _ratios(fit, b, *where)
+
+
+def _inference(fit: OwnFit) -> Iterator[_Candidate]:
+    for term, b, error in zip(fit.terms, fit.coefficients, fit.errors, strict=False):
+        where = f"for {term} in {fit.variable}", fit.question
         yield _Candidate(error, "their standard error", *where)
         yield _Candidate(b / error, "their z statistic", *where)
         yield _Candidate(2 * NormalDist().cdf(-abs(b / error)), "their p-value", *where)

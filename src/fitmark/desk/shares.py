@@ -181,7 +181,7 @@ def _write(desk: MarkingDesk, marker: str, batches: Batches) -> tuple[Path, int]
     except BaseException:
         desk.claims.release(share.id)
         raise
-    return folder / f"{stem}.html", len(held)
+    return folder / f"{stem}.html", sum(len(batch) for _, batch in held)
 
 
 def _contents(desk: MarkingDesk, share: Share, batches: Batches) -> View:

@@ -212,6 +212,10 @@ function stepThroughComments(step) {
 function markToSave() {
   const { question, answer, draft } = sitting;
   const ticks = draft.ticks.filter((id) => question.rubric.some((item) => item.id === id));
+  const { comment, reason, token } = draft;
+  if (overrules() && !answer.mark && !draft.typed.trim() && !ticks.length && comment.trim()) {
+    return { ticks: null, points: null, score: answer.automatic, comment, reason, token };
+  }
   const typed = draft.typed.trim() || !question.rubric.length;
   // So that pressing Enter twice cannot give an unread answer 0.
   if (!typed && !ticks.length && !draft.zero && !answer.mark) {
@@ -222,7 +226,6 @@ function markToSave() {
     $("#reason").focus();
     throw new Error("Give a reason for overruling the automatic mark.");
   }
-  const { comment, reason, token } = draft;
   return { ticks: typed ? null : ticks, points, score: points ?? tickedTotal(), comment, reason, token };
 }
 
@@ -339,7 +342,7 @@ function markingKeys() {
   const served = !START.piles;
   return [
     sitting.question.rubric.length > 0 && ["1–9", "Tick", null, true],
-    sitting.question.rubric.length > 0 && ["A", "All", () => tick(scheme().map((item) => item.id)), true],
+    sitting.question.rubric.length > 0 && ["A", "Tick all", () => tick(scheme().map((item) => item.id)), true],
     sitting.question.rubric.length > 0 && ["0", "None", () => tick([]), true],
     ["Enter", "Save and move on", () => act(save)],
     ["M", "Type a mark", focus("#points")],

@@ -33,4 +33,4 @@ addEventListener("pagehide", () => {
   keptByTab.set("tab", desk.tab);
   desk.call("leave", {}, { keepalive: true }).catch(() => {});
 });
-setInterval(() => desk.call("stay").catch(() => {}), 60_000);
+setInterval(() => app.kind === "marking" && desk.call("stay").catch(() => {}), 60_000);
