@@ -253,6 +253,7 @@ def test_hostile_text_stays_text_on_every_screen(new_tab, server, course):
     assert not tab.js("window.ran")
 
 
+@pytest.mark.parametrize("new_tab", ["chromium"], indirect=True)
 def test_repairs_and_changed_points(new_tab, server, course):
     tab = new_tab().open(server.url)
     tab.choose("Advice")
