@@ -18,12 +18,12 @@ from fitmark.assignments.folder import Course
 from fitmark.gradebook.database import open_gradebook
 from fitmark.gradebook.records import read_records
 from fitmark.gradebook.score_writer import ScoreWriter
-from tests.conftest import OFFLINE_FLAGS
 
 NAME = "02-binary-logit"
 QUESTIONS = {"a plot": "17. ", "a written answer": "23. "}
 GRADED = 30
 SAVES = 40
+_OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 # From the key press until the frame that shows the next answer.
 _TIME_ENTER = """() => new Promise(resolve => {
@@ -104,7 +104,7 @@ def main(students: int, keep: Path | None) -> None:
             make_class(root, students)
         size = len(Course.open(root).students_with_work(NAME))
         browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=OFFLINE_FLAGS
+            executable_path=shutil.which("chromium"), args=_OFFLINE
         )
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         click.echo(f"| The desk, {size:,} students | Wall s | Server's CPU s |\n|---|---:|---:|")

@@ -10,7 +10,7 @@ import msgspec
 
 from fitmark.course.handback.pages import Pages
 from fitmark.desk.answer_views import View, given_words, question_summary, question_view
-from fitmark.desk.marking_calls import Request
+from fitmark.desk.marking_calls import DeskRequest
 from fitmark.desk.marking_desk import MarkingDesk, Topic
 from fitmark.desk.shares import shares_out
 from fitmark.errors import WrongCall
@@ -34,7 +34,7 @@ _REPAIRS = {
 class ClassCalls:
     desk: MarkingDesk
 
-    def overview(self, request: Request) -> View:
+    def overview(self, request: DeskRequest) -> View:
         desk = self.desk
         desk.refresh()
         results = desk.results.values()
@@ -54,7 +54,7 @@ class ClassCalls:
             "shares": shares_out(desk),
         }
 
-    def clear_review(self, request: Request) -> View:
+    def clear_review(self, request: DeskRequest) -> View:
         student = self.desk.student(request.student)
         if not (action := self.desk.book.clear_review(student, request.marker, request.notes)):
             raise WrongCall(
@@ -62,12 +62,12 @@ class ClassCalls:
             )
         return {"action": action}
 
-    def join(self, request: Request) -> View:
+    def join(self, request: DeskRequest) -> View:
         others = [each.strip() for each in request.text.split(",") if each.strip()]
         students = [self.desk.student(request.student), *others]
         return {"action": self.desk.book.join(students, request.marker)}
 
-    def mark_whole(self, request: Request) -> View:
+    def mark_whole(self, request: DeskRequest) -> View:
         if request.points is None:
             raise WrongCall("Give a mark.")
         action = self.desk.book.mark_whole(
@@ -80,7 +80,7 @@ class ClassCalls:
         )
         return {"action": action}
 
-    def faults(self, request: Request) -> View:
+    def faults(self, request: DeskRequest) -> View:
         desk, topic = self.desk, self.desk.topic(request.question)
         found: dict[tuple[str, str], dict[str, View]] = defaultdict(dict)
         for answer in desk.book.answers(topic.key):
@@ -95,18 +95,18 @@ class ClassCalls:
         repairs = [self._entry(e) for e in desk.book.repairs() if e.question in ("", topic.key)]
         return {"question": question_view(desk, topic), "repairs": repairs, **faults}
 
-    def repair(self, request: Request) -> View:
+    def repair(self, request: DeskRequest) -> View:
         repair = msgspec.convert(
             {name: getattr(request, name) for name in ("kind", "match", "credit", "reason")},
             ledger.Repair,
         )
         return {"action": self.desk.book.repair(request.question, request.marker, repair)}
 
-    def students(self, request: Request) -> list[View]:
+    def students(self, request: DeskRequest) -> list[View]:
         self.desk.refresh()
         return [self._student(result) for result in self.desk.results.values()]
 
-    def student(self, request: Request) -> View:
+    def student(self, request: DeskRequest) -> View:
         desk = self.desk
         result = desk.result(desk.student(request.student))
         titles = {}
@@ -137,7 +137,7 @@ class ClassCalls:
             "notes": [note.text for note in result.notes if not note.review],
         }
 
-    def markers(self, request: Request) -> list[View]:
+    def markers(self, request: DeskRequest) -> list[View]:
         figures = compare_markers(self.desk.book)
         return [
             question_summary(self.desk, topic) | {"markers": markers}
@@ -145,7 +145,7 @@ class ClassCalls:
             if (markers := [asdict(each) for each in figures if each.question == key])
         ]
 
-    def recall(self, request: Request) -> None:
+    def recall(self, request: DeskRequest) -> None:
         self.desk.claims.release(request.share)
 
     def report_page(self) -> str:

@@ -76,7 +76,7 @@ class Desks:
         return self._open[course, assignment]
 
 
-class _Page(JupyterHandler):
+class _DeskHandler(JupyterHandler):
     auth_resource = RESOURCE
 
     @property
@@ -95,7 +95,7 @@ class _Page(JupyterHandler):
             self.send(_plain_page("Not found", f"<p>{escape(str(error))}</p>"))
 
 
-class _Index(_Page):
+class _Index(_DeskHandler):
     @web.authenticated
     @authorized
     def get(self) -> None:
@@ -112,7 +112,7 @@ class _Index(_Page):
         self.send(_plain_page("Marking desk", body or advice))
 
 
-class _DeskPage(_Page):
+class _DeskPage(_DeskHandler):
     @web.authenticated
     @authorized
     def get(self, course: str, assignment: str) -> None:
@@ -126,14 +126,14 @@ class _DeskPage(_Page):
         self.send(desk_page(start | {"xsrf": self.xsrf_token.decode()}, served=True))
 
 
-class _ReportPage(_Page):
+class _ReportPage(_DeskHandler):
     @web.authenticated
     @authorized
     async def get(self, course: str, assignment: str) -> None:
         await self.send_drawn(self.desks.desk(course, assignment), lambda c: c.report_page())
 
 
-class _FeedbackPage(_Page):
+class _FeedbackPage(_DeskHandler):
     @web.authenticated
     @authorized
     async def get(self, course: str, assignment: str, student: str, notebook: str) -> None:

@@ -1,4 +1,4 @@
-"""What the page can ask while it marks. Each call takes a `Request` and returns plain data."""
+"""What the page can ask while it marks. Each call takes a `DeskRequest` and returns plain data."""
 
 from dataclasses import dataclass, field
 
@@ -25,7 +25,7 @@ class Shown(msgspec.Struct):
     version: int
 
 
-class Request(msgspec.Struct):
+class DeskRequest(msgspec.Struct):
     """Students are named by their handles."""
 
     marker: str
@@ -63,13 +63,13 @@ class MarkingCalls:
     desk: MarkingDesk
     _piles: dict[str, tuple[object, Pile]] = field(default_factory=dict)
 
-    def next(self, request: Request) -> View:
+    def next(self, request: DeskRequest) -> View:
         desk = self.desk
         after = desk.student(request.after) if request.after else None
         skipped = [desk.student(handle) for handle in request.skipped]
         return self._view(request, self.pile(request.question).deal(request.holder, after, skipped))
 
-    def open(self, request: Request) -> View:
+    def open(self, request: DeskRequest) -> View:
         batch = self._answers(request.question, request.students)
         students = [answer.student for answer in batch]
         ours = self.desk.claims.take(request.question, students, request.holder, lasting=False)
@@ -77,7 +77,7 @@ class MarkingCalls:
         view["answer"]["taken"] = not ours
         return view
 
-    def save(self, request: Request) -> View:
+    def save(self, request: DeskRequest) -> View:
         desk, key = self.desk, self.desk.topic(request.question).key
         seen = {desk.student(s.student): Seen(s.fingerprint, s.version) for s in request.seen}
         mark = request.ticks, request.points, request.comment, request.reason
@@ -94,29 +94,29 @@ class MarkingCalls:
         desk.answers(key, list(seen))
         return {"action": action}
 
-    def undo(self, request: Request) -> None:
+    def undo(self, request: DeskRequest) -> None:
         self.desk.book.undo(request.action, request.marker)
 
-    def question(self, request: Request) -> View:
+    def question(self, request: DeskRequest) -> View:
         return question_view(self.desk, self.desk.topic(request.question))
 
-    def add_item(self, request: Request) -> View:
+    def add_item(self, request: DeskRequest) -> View:
         item = self.desk.book.add_item(
             request.question, request.marker, request.points or 0, request.text
         )
         return item_view(item)
 
-    def change_item(self, request: Request) -> View:
+    def change_item(self, request: DeskRequest) -> View:
         action = self.desk.book.change_item(
             request.question, request.item, request.marker, request.points, request.text
         )
         return {"action": action}
 
-    def notebook(self, request: Request) -> list[View]:
+    def notebook(self, request: DeskRequest) -> list[View]:
         answer = self._answers(request.question, [request.student])[0]
         return notebook_view(self.desk, self.desk.topic(request.question), answer, request.named)
 
-    def answers(self, request: Request) -> View:
+    def answers(self, request: DeskRequest) -> View:
         desk, topic = self.desk, self.desk.topic(request.question)
         rows = [
             {
@@ -133,10 +133,10 @@ class MarkingCalls:
         rows.sort(key=lambda row: str(row["label"]))
         return {"question": question_view(desk, topic), "rows": rows}
 
-    def stay(self, request: Request) -> None:
+    def stay(self, request: DeskRequest) -> None:
         self.desk.claims.renew(request.holder)
 
-    def leave(self, request: Request) -> None:
+    def leave(self, request: DeskRequest) -> None:
         self.desk.claims.release(request.holder)
 
     def get_ready(self) -> None:
@@ -157,7 +157,7 @@ class MarkingCalls:
             raise WrongCall("That answer is no longer there. Go back to the overview.")
         return batch
 
-    def _view(self, request: Request, batch: list[Answer]) -> View:
+    def _view(self, request: DeskRequest, batch: list[Answer]) -> View:
         desk, topic = self.desk, self.desk.topic(request.question)
         answer = answer_view(desk, topic, batch, request.named) if batch else None
         return {"question": question_view(desk, topic), "answer": answer}

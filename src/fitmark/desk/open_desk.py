@@ -11,7 +11,7 @@ import sqlalchemy as sql
 
 from fitmark.assignments.folder import Course
 from fitmark.desk.class_calls import ClassCalls
-from fitmark.desk.marking_calls import MarkingCalls, Request
+from fitmark.desk.marking_calls import DeskRequest, MarkingCalls
 from fitmark.desk.marking_desk import MarkingDesk
 from fitmark.errors import FitmarkError, WrongCall
 from fitmark.gradebook.database import open_gradebook
@@ -54,7 +54,7 @@ class OpenDesk:
 
     def _reply(self, name: str, body: bytes) -> tuple[int, bytes]:
         try:
-            request = msgspec.json.decode(body, type=Request)
+            request = msgspec.json.decode(body, type=DeskRequest)
             if name not in _MARKING | _CLASS or not 0 < len(request.marker.strip()) <= 100:
                 raise WrongCall("The desk needs a known call, and the marker's name.")
             reply = self._using(lambda m, c: getattr(m if name in _MARKING else c, name)(request))

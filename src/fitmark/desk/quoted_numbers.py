@@ -179,9 +179,7 @@ def _from_answer(answer: OwnNumber) -> Iterator[_Candidate]:
     name = answer.variable + (f" ({answer.entry})" if answer.entry else "")
     finding = f"their {_SCALES.get(scale, scale) or 'answer'}"
     is_percentage = scale == "percent" or (not scale and _A_PERCENTAGE.search(answer.variable))
-    yield _Candidate(
-        value, finding, f"in {name}", question, None if is_percentage else False
-    )
+    yield _Candidate(value, finding, f"in {name}", question, None if is_percentage else False)
     if scale in ("", "probability", "cumulative", "p-value") and 0 < abs(value) <= 1:
         yield _Candidate(100 * value, finding, f"in {name}", question, percent=True)
     if scale == "ratio":
