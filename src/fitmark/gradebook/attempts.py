@@ -73,7 +73,11 @@ class Attempts:
         self.store = course.state / "attempts" / assignment / folder_name(student)
         self._places: dict[str, Path] = {}
         self._record = self._load()
+        self._former_names = course.former_names(assignment)
         self._notice_submitted()
+        for folder in (course.submitted(student, old) for old in self._former_names):
+            if folder.is_dir() and self._put_by_time(folder):
+                self._notice_uncollected(folder)
 
     @property
     def all(self) -> list[Attempt]:
@@ -241,19 +245,23 @@ class Attempts:
         if new.key in self._record.shown:
             return
         if by_exchange:
-            self._notice_uncollected(new)
+            self._notice_uncollected(self.submitted)
         # An instructor's repair of imported work is still that sender's.
         origin = [each for each in self.all if new.stamp and each.stamp == new.stamp]
         self._put(replace(new, sender=origin[-1].sender) if origin else new)
         self._record.shown = [new.key]
 
-    def _notice_uncollected(self, collected: Attempt) -> None:
+    def _notice_uncollected(self, collected: Path) -> None:
         """`nbgrader collect` takes only the last attempt. The exchange still has the others."""
-        last = self.receipt(collected).handed_in
+        last = deadlines.read_receipt(collected, self.course.settings).handed_in
         inbound = self.course.exchange_root / self.course.directory.course_id / "inbound"
         try:
-            names = _inbound(inbound, self.assignment, inbound.stat().st_mtime_ns)
-            folders = [inbound / name for name in names.get(folder_name(self.student), [])]
+            folders = [
+                inbound / name
+                for assignment in (*self._former_names, self.assignment)
+                for names in [_inbound(inbound, assignment, inbound.stat().st_mtime_ns)]
+                for name in names.get(folder_name(self.student), [])
+            ]
             owners = {folder: folder.lstat().st_uid for folder in folders}
         except OSError:
             return
@@ -261,13 +269,19 @@ class Attempts:
         # Anybody can write to the exchange under a classmate's name.
         accounts = {owners[folder] for folder in folders if times[folder] == last}
         for folder, time in times.items():
-            known = [(each, self.receipt(each).handed_in) for each in self.all]
-            if not (time and last and time < last and owners[folder] in accounts):
-                continue
-            if time not in (at for _, at in known):
-                attempt = _found_in(folder, "exchange")
-                self._places[attempt.key] = folder
-                self._put(attempt, next((each for each, at in known if at and at > time), None))
+            if time and last and time < last and owners[folder] in accounts:
+                self._put_by_time(folder)
+
+    def _put_by_time(self, folder: Path) -> bool:
+        """Whether this work from the exchange was new."""
+        time = deadlines.read_receipt(folder, self.course.settings).handed_in
+        known = [(each, self.receipt(each).handed_in) for each in self.all]
+        if not time or time in (at for _, at in known):
+            return False
+        attempt = _found_in(folder, "exchange")
+        self._places[attempt.key] = folder
+        self._put(attempt, next((each for each, at in known if at and at > time), None))
+        return True
 
     def _put(self, attempt: Attempt, before: Attempt | None = None) -> None:
         attempts = [each for each in self._record.attempts if each.key != attempt.key]
@@ -316,7 +330,7 @@ def _found_in(folder: Path, source: Source) -> Attempt:
     return Attempt(key, files, source, stamp)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _inbound(folder: Path, assignment: str, changed: int) -> dict[str, list[str]]:
     found = defaultdict(list)
     for name in sorted(os.listdir(folder)):  # noqa: PTH208
