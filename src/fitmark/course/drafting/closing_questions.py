@@ -1,12 +1,14 @@
 """The plot and the written answer, each with its marking scheme."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fitmark.course.drafting.exercise import Exercise, Section
 from fitmark.course.drafting.profile_questions import in_prose, predicting, typical
 from fitmark.course.drafting.quoting import Code, literal, span
 from fitmark.course.drafting.slope_questions import change, steps_of
-from fitmark.course.drafting.study import Slope, Study
+from fitmark.course.drafting.study import Profile, Slope, Study
 
 _MOST_BARS = 12
 
@@ -15,84 +17,100 @@ def closing(study: Study, slope: Slope) -> Section:
     return Section("## Telling others", [_plot(study), _note(study, slope)])
 
 
+class _Picture(NamedTuple):
+    task: str
+    across: str
+    """The column on the x axis."""
+    lines: list[str]
+    """Code, of which the last line draws."""
+    key: str
+
+
+def _holding(held: Profile) -> str:
+    return f" Hold the rest fixed, so that {in_prose(held)}." if held else ""
+
+
+def _curve(study: Study, x: str, held: Profile) -> _Picture:
+    ends = study.quantiles(x, 0.02, 0.98)
+    low, high = map(literal, ends if len(ends) == 2 else study.quantiles(x, 0, 1))
+    stretch, over = f"from {low} to {high}", f", over=({low}, {high})"
+    if "bs(" in study.right_side:
+        low, high = f'data["{x}"].min()', f'data["{x}"].max()'
+        stretch, over = "over its range in your rows", ""
+    names = ", label=categories" * study.family.categorical
+    return _Picture(
+        f"Draw {study.predicted} according to `fit`, against {span(x)} {stretch}.{_holding(held)}",
+        x,
+        [
+            f"grid = np.linspace({low}, {high}, 301)",
+            f"cases = pd.DataFrame({literal({**held, x: Code('grid')})})",
+            f"ax.plot(grid, {predicting(study, 'cases')}{names})",
+        ],
+        f'curve("fit", "{x}"{over}{f", at={literal(held)}" * bool(held)})',
+    )
+
+
+def _bars(study: Study, x: str, held: Profile) -> _Picture:
+    grid = study.levels(x)[:_MOST_BARS]
+    if study.is_continuous(x):
+        grid = study.quantiles(x, 0.1, 0.3, 0.5, 0.7, 0.9)
+        grid = grid if len(grid) > 1 else study.quantiles(x, 0, 1)
+    at, shown = literal({**held, x: Code("x")}), study.predicted
+    lines = [f"cases = pd.DataFrame({literal({**held, x: Code('grid')})})"]
+    if study.family.categorical:
+        x, held, shown = study.outcome, typical(study), "that category's probability"
+        grid = study.categories if isinstance(study.categories[0], str) else study.levels(x)
+        each = f'key.category_probabilities("fit", at={literal(held)}, category=x)'
+        lines = [f"cases = pd.DataFrame([{literal(held)}])"]
+        lines += ["heights = pd.Series(np.ravel(fit.predict(cases)), categories).loc[grid]"]
+    elif study.family.has_strata:
+        shown = f"the odds ratio that {study.event}, against the first value"
+        first = f'key.linear_predictor("fit", at={literal({**held, x: grid[0]})})'
+        each = f'key.odds(log_odds=key.difference(key.linear_predictor("fit", at={at}), {first}))'
+        lines += [f"design = patsy.dmatrix({literal(study.right_side)}, data).design_info"]
+        lines += ["etas = patsy.dmatrix(design, cases)[:, 1:] @ fit.params.to_numpy()"]
+        lines += ["heights = np.exp(etas - etas[0])"]
+    else:
+        each = f'key.prediction("fit", at={at})'
+        lines += [f"heights = {predicting(study, 'cases')}"]
+    # A bar stands at the number that its tick shows.
+    places = f"range({len(grid)})" if isinstance(grid[0], str) else literal(grid)
+    return _Picture(
+        f"Draw a bar for each of these values of {span(x)}, in this order: "
+        f"{', '.join(map(span, grid))}. Its height is {shown}, according to `fit`.{_holding(held)}",
+        x,
+        [f"grid = {literal(grid)}", *lines, "ax.bar([str(each) for each in grid], heights)"],
+        f"heights({places}, key.vector({{x: {each} for x in {literal(grid)}}}))",
+    )
+
+
 def _plot(study: Study) -> Exercise:
-    family, x, held = study.family, study.varied, typical(study)
-    is_curve = study.is_continuous(x) and not family.has_strata
-    shown, y_label, y_words = study.predicted, "Probability", "probab|chance|proportion|P(|Pr("
+    family, held = study.family, typical(study)
+    del held[study.varied]
+    is_curve = study.is_continuous(study.varied) and not family.has_strata
+    picture = (_curve if is_curve else _bars)(study, study.varied, held)
+    y_label, y_words = "Probability", "probab|chance|proportion|P(|Pr("
     if family.has_strata:
         y_label, y_words = "Odds ratio", "odds|ratio"
     elif not (family.binary or family.categorical):
         y_label = "Expected count" if family.counts else "Expected value"
         y_words = f"expected|predicted|fitted|mean|{_words(study.outcome)}"
-    if is_curve or not family.categorical:
-        del held[x]
-    grid, heights = Code("grid"), predicting(study, "cases")
-    hold = f" Hold the rest fixed, so that {in_prose(held)}." if held else ""
-
-    if is_curve:
-        ends = study.quantiles(x, 0.02, 0.98)
-        ends = ends if len(ends) == 2 else study.quantiles(x, 0, 1)
-        low, high = map(literal, ends)
-        span_of_x, over = f"from {low} to {high}", f", over=({low}, {high})"
-        if "bs(" in study.right_side:
-            low, high = f'data["{x}"].min()', f'data["{x}"].max()'
-            span_of_x, over = "over its range in your rows", ""
-        task = f"Draw {shown} according to `fit`, against {span(x)} {span_of_x}.{hold}"
-        lines = [f"grid = np.linspace({low}, {high}, 301)"]
-        drawing = f"ax.plot(grid, {heights}{', label=categories' * family.categorical})"
-        key = f'curve("fit", "{x}"{over}{f", at={literal(held)}" * bool(held)})'
-        point = "a smooth curve" + " for each category" * family.categorical
-    elif family.categorical:
-        task = f"Draw a bar chart of {shown} according to `fit`, in the order of `categories`, "
-        task += f"for a case in which {in_prose(held)}."
-        x, lines = study.outcome, [f"cases = pd.DataFrame([{literal(held)}])"]
-        drawing = f"ax.bar([str(each) for each in categories], np.ravel({heights}))"
-        each = f'key.category_probabilities("fit", at={literal(held)})'
-        key, point = f"heights(range({len(study.categories)}), {each})", "a bar for each category"
-    else:
-        levels = study.levels(x)[:_MOST_BARS]
-        if study.is_continuous(x):
-            levels = study.quantiles(x, 0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
-            levels = levels[1:-1] if len(levels) > 4 else levels
-        at = literal(held | {x: Code("x")})
-        each = f'key.prediction("fit", at={at})'
-        lines = [f"grid = {literal(levels)}"]
-        if family.has_strata:
-            shown = f"the odds ratio against the first of them, that {study.event}"
-            first = f'key.linear_predictor("fit", at={literal(held | {x: levels[0]})})'
-            each = (
-                f'key.odds(log_odds=key.difference(key.linear_predictor("fit", at={at}), {first}))'
-            )
-            lines += [f"design = patsy.dmatrix({literal(study.right_side)}, data).design_info"]
-            heights = "np.exp(etas - etas[0])"
-        task = (
-            f"Draw a bar chart with a bar for each of these values of {span(x)}, in this order: "
-            f"{', '.join(map(span, levels))}. Its height is {shown}, according to `fit`.{hold}"
-        )
-        drawing = f"ax.bar([str(each) for each in grid], {heights})"
-        key = f"heights(range({len(levels)}), key.vector({{x: {each} for x in {literal(levels)}}}))"
-        point = "a bar for each value"
-    if is_curve or not family.categorical:
-        lines += [f"cases = pd.DataFrame({literal(held | {x: grid})})"]
-    if family.has_strata:
-        lines += ["etas = patsy.dmatrix(design, cases)[:, 1:] @ fit.params.to_numpy()"]
-
-    legend = is_curve and family.categorical
-    x_label = x.replace("_", " ").strip()
-    lines += ["", "fig, ax = plt.subplots()", drawing]
+    legend, x_label = is_curve and family.categorical, picture.across.replace("_", " ").strip()
+    lines = [*picture.lines[:-1], "", "fig, ax = plt.subplots()", picture.lines[-1]]
     lines += [f"ax.set(xlabel={literal(x_label)}, ylabel={literal(y_label)})"]
     lines += [*["ax.legend()"] * legend, "plt.show()"]
+    drawn = "the bars have" if not is_curve else "each curve has" if legend else "the curve has"
     scheme = [
-        f"# 2 points: {point}, at the heights that the fitted model gives.",
-        f"key.plot.{key}",
+        f"# 2 points: {drawn} the heights that the fitted model gives.",
+        f"key.plot.{picture.key}",
         "# 1 point: both axes are labelled in words" + ", and each curve is named" * legend + ".",
-        f"key.plot.labels(x={literal(_words(x))}, y={literal(y_words)})",
+        f"key.plot.labels(x={literal(_words(picture.across))}, y={literal(y_words)})",
         *["key.plot.legend()"] * legend,
     ]
     return Exercise(
         "plot",
         "A picture of the model",
-        f"{task} Label both axes in words{', and add a legend' * legend}."
+        f"{picture.task} Label both axes in words{', and add a legend' * legend}."
         + " You may use `predict()` here." * (not family.has_strata),
         "\n".join(lines),
         scheme="\n".join(["from fitmark import key", "", *scheme]),

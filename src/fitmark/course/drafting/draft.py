@@ -135,7 +135,7 @@ class _Plan:
         blamed = [(re.split("[ :]", text)[0], text) for text in problems]
         blamed.sort(key=lambda each: each[0] != "fit")
         name, text = next((each for each in blamed if each[0] in ids), ("", " ".join(problems)))
-        fell_short = any("The solution" in each or "It fails." in each for each in problems)
+        fell_short = any("The solution does" in each or "It fails." in each for each in problems)
         current, *others = self.optimisers
         if fell_short and others and name == "fit":
             self.optimisers, self.unreached = others, {}

@@ -40,7 +40,9 @@ CALLS = {
         _TRUNCATED + "HurdleCountModel",
     ),
 }
-_NAME_THE_TERMS = "model.model1.exog_names[:] = model.model2.exog_names[:] = model.exog_names"
+_NAME_THE_TERMS = (
+    "model.model1.exog_names[:] = model.model2.exog_names[: model.k_exog] = model.exog_names"
+)
 _RARE = 30
 
 
@@ -202,7 +204,7 @@ def the_fit(study: Study, optimiser: str) -> Section:
         how += ' with `dist="negbin"`' * ("negbin" in CALLS[family][0])
         advice = f"Use `{call}`{how}, and fit it with `{optimiser}` so that it converges."
     if family.zero_prefix == "zm_":
-        advice += f" It calls the terms x1, x2 and so on, unless you first run `{_NAME_THE_TERMS}`."
+        advice += f" It calls the terms x1, x2 and so on, unless you run `{_NAME_THE_TERMS}` first."
     rare = {
         name: study.table[name].nunique()
         for name in study.factors

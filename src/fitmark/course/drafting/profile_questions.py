@@ -55,7 +55,7 @@ def profile_sections(study: Study) -> Iterator[Section]:
         at, options = dict(case), [dict[str, Any]()]
         other = next(x for x in study.levels(varied) if x != case[varied])
         if study.is_continuous(varied):
-            other, at[varied] = usual[varied], Code(f"my.{varied}")
+            other, at[varied] = case[varied], Code(f"my.{varied}")
             values = study.quantiles(varied, 0.1, 0.2, 0.35, 0.65, 0.8, 0.9, 0.97, 1)
             options = [{varied: value} for value in values if value != other][:7]
         exercises = [_eta(study, at, case), *_onwards(study, at, case)]

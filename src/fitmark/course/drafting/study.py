@@ -47,10 +47,6 @@ class Study:
         self.family, self.link = self.model.family, self.model.link
         self.reference = self.model.solve(lambda _: self.table)
         self.fit = self.reference.fit
-        if self.fit.need("df_residual") < (1 if self.has_dispersion else 0):
-            raise FitmarkError(
-                f"Too few rows: {len(self.table)} leave none to spare for this model."
-            )
         if problems := self.reference.problems():
             raise FitmarkError(problems[0])
 
@@ -202,6 +198,7 @@ class Study:
             coded = Column(tuple(factor for factor in column.factors if factor.coding))
             if weight := design.at([coded], numbers, False)[0]:
                 values = [_filled(f.code, at) for f in column.factors if not f.coding]
+                values = [value for value in values if value != "1"]
                 values += [literal(weight)] * bool(weight != 1)
                 pieces.append(" * ".join([f"{b}[{literal(prefix + name)}]", *values]))
         if len(line := " + ".join(pieces) or "0") > 80:
