@@ -21,7 +21,7 @@ _COLUMNS = [
 
 class ExportPlugin(plugins.ExportPlugin):
     def export(self, gradebook: Gradebook) -> None:
-        course = Course(self.parent.coursedir)
+        course = Course(self.parent.coursedir, self.parent.config)
         students = [each for each in gradebook.students if _wanted(each.id, self.student)]
         rows: list[list[object]] = [[*_COLUMNS]]
         for assignment in gradebook.assignments:
