@@ -67,7 +67,7 @@ def _new_identity(course: Course, name: str) -> Identity:
 
 def _renamed_unrecorded(course: Course) -> dict[str, str]:
     """By its new name, the old one of a folder that was renamed before it had an identity."""
-    present, known, found = course.assignments(), course.identities(), {}
+    present, known, found = course.assignments(), course.identities(), dict[str, str]()
     unreleased = [n for n in present if n not in known and not course.release(n).exists()]
     taken = {*present, *(name for each in known.values() for name in each.names)}
     for old in set(course.released_names()) - taken:
