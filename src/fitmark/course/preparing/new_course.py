@@ -25,6 +25,7 @@ _GITIGNORE = """\
 /autograded/
 /feedback/
 /reports/
+/shares/
 /practice/
 /gradebook.db*
 /.fitmark/
