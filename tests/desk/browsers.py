@@ -188,8 +188,9 @@ def running_firefox(folder):
     }
     lines = [f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in settings.items()]
     (profile / "user.js").write_text("\n".join(lines))
+    options = ["--headless", "--marionette", "--no-remote", "--remote-allow-system-access"]
     process = subprocess.Popen(
-        [program, "--headless", "--marionette", "--no-remote", "--profile", profile],
+        [program, *options, "--profile", profile],
         env=os.environ
         | {
             "HOME": str(folder),
@@ -204,6 +205,9 @@ def running_firefox(folder):
         port = profile / "MarionetteActivePort"
         driver = Marionette("127.0.0.1", int(wait_for(lambda: port.exists() and port.read_text())))
         driver.start_session()
+        # After a minute it would start its crash reporter, which no setting above holds back.
+        with driver.using_context(driver.CONTEXT_CHROME):
+            driver.execute_script("Services.crashmanager._disableGleanPing = true")
         yield driver, downloads
         driver.delete_session()
     finally:
