@@ -115,13 +115,18 @@ def _following(
             entry.attempt,
             was_current and previous and previous.attempt,
         )
+        # Two questions may have had the same answer all along, such as "I don't know".
+        moved = entry.answer != _BLANK and any(
+            answer == entry.answer and not (was_current and before.get(other) == answer)
+            for other, answer in now.items()
+        )
         if question not in now:
             # Renamed and rewritten at once, so that only the answer shows which it is.
             question = come.get(entry.answer, "") if was_current else ""
         elif not entry.answer:
             question = "" if (entry.action, question) in placed else question
         # An edit of the instructor's can regroup a student's cells, but cannot change an answer.
-        elif not same_work or (entry.answer != _BLANK and entry.answer in now.values()):
+        elif not same_work or moved:
             continue
         if (
             question
