@@ -30,6 +30,7 @@ def check_assignment(
         n: tuple(squash(path.stem) for path in course.source(n).glob("*.ipynb")) for n in names
     }
 
+    named_today = {each.code: name for name, each in course.identities().items()}
     votes: Counter[str] = Counter()
     for (file, text), stamp in zip(sent, stamps, strict=True):
         if not (target and stamp):
@@ -37,6 +38,8 @@ def check_assignment(
             votes.update(_most_alike(_prompts(text), prompts) or named)
         elif not target.is_other(stamp):
             votes[assignment] += 1
+        elif stamp.identity in named_today:
+            votes[named_today[stamp.identity]] += 1
         elif stamp.assignment == assignment:
             votes[f"an assignment of that name in another course or term ({stamp.course})"] += 1
         else:
