@@ -33,20 +33,26 @@ from tests.course.term_model import KEYED, QUESTIONS
 from tests.lms.simulated import LMSS
 
 TERMS, _, SEED = os.environ.get("FITMARK_TERMS", "12:1").partition(":")
-STEPS = 8
+STEPS = 5
 NAMES = ["quiz", "week [1]", "Übung 1? 100%41", "hw*.1 'b' #2"]
 EDITS = ["term", "pool", "rows", "key", "points", "wording", "id", "remove", "put back", "rename"]
 EDITS += ["due", "closes", "extension", "stray", "swap ids", "order", "notebook's name"]
 WORK = ["new"] * 5 + ["again", "again", "unreadable", "another week's", "a friend's"]
+KINDS_OF_STEP = []
 
 
 def step(method):
-    @wraps(method)
-    def counted(self):
-        self.tally[f"step: {method.__name__}"] += 1
-        method(self)
+    """A rule. Hypothesis dwells on a few in each term, so one of any kind often follows."""
+    KINDS_OF_STEP.append(method)
 
-    return counted
+    @wraps(method)
+    def played(self):
+        self.play(method)
+        if self.luck.random() < 0.7:
+            self.marks_are_deserved()
+            self.play(self.luck.choice(KINDS_OF_STEP))
+
+    return rule()(played)
 
 
 class Terms(RuleBasedStateMachine):
@@ -61,6 +67,10 @@ class Terms(RuleBasedStateMachine):
         self.tally[what] += 1
         self.story.append(" ".join(map(str, [what, *details])))
 
+    def play(self, method):
+        self.tally[f"step: {method.__name__}"] += 1
+        method(self)
+
     @initialize()
     def begin(self):
         self.term = self.opening().copy_to(self.root)
@@ -68,6 +78,9 @@ class Terms(RuleBasedStateMachine):
         self.did("terms", self.term.lms)
         self.term.model.deadlines.closes = self.luck.choice([None, 4])
         self.term.write_settings()
+        if self.luck.random() < 0.25:
+            self.make_edits()
+            self.release()
         for student in self.term.students:
             self.hand_in(student, "new")
         if self.luck.random() < 0.7:
@@ -78,22 +91,17 @@ class Terms(RuleBasedStateMachine):
         self.failed = isinstance(sys.exception(), Exception)
         shutil.rmtree(self.root, ignore_errors=True)
 
-    @rule()
     @step
     def edit(self):
         self.make_edits()
         if self.luck.random() < 0.6:
             self.grade()
 
-    @rule()
     @step
     def edit_and_release(self):
         self.make_edits()
-        self.did("release refused" if self.term.strays else "release")
-        self.term.release()
-        assert not secrets_in(file.decode() for file in self.term.handouts[-1].values())
+        self.release()
 
-    @rule()
     @step
     def students_hand_in(self):
         for _ in range(self.luck.randint(1, 3)):
@@ -101,7 +109,6 @@ class Terms(RuleBasedStateMachine):
         if self.luck.random() < 0.7:
             self.collect()
 
-    @rule()
     @step
     def import_and_grade(self):
         if self.term.downloads and self.luck.random() < 0.4:
@@ -115,7 +122,6 @@ class Terms(RuleBasedStateMachine):
         else:
             self.collect()
 
-    @rule()
     @step
     def hand_mark(self):
         if not self.term.markable():
@@ -129,7 +135,6 @@ class Terms(RuleBasedStateMachine):
             self.make_edits()
             self.grade()
 
-    @rule()
     @step
     def undo(self):
         if marks := [each for each in self.model.marks if each.action and not each.undone]:
@@ -139,7 +144,6 @@ class Terms(RuleBasedStateMachine):
         else:
             self.mark_everything()
 
-    @rule()
     @step
     def hand_back(self):
         term = self.term
@@ -155,6 +159,11 @@ class Terms(RuleBasedStateMachine):
                 term.cleared |= self.reasons(student)
                 self.marks_are_deserved()
         self.export()
+
+    def release(self):
+        self.did("release refused" if self.term.strays else "release")
+        self.term.release()
+        assert not secrets_in(file.decode() for file in self.term.handouts[-1].values())
 
     def make_edits(self):
         for what in self.luck.sample(EDITS, self.luck.randint(1, 3)):
