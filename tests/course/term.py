@@ -226,6 +226,8 @@ class Term:
                     value if typed else f"sum(study.{column}) / len(study)"
                 )
                 columns[question] = column
+            if choice and typed_id != student:
+                choice += " # In a friend's words."
             answers[question] = choice or ""
             cell["source"] = choice or cell["source"]
         if stripped:
