@@ -110,6 +110,16 @@ def test_a_stated_time_is_the_last_uploads(course, regrade):
         assert (result.score, result.status) == (score, "graded")
 
 
+def test_a_time_stated_for_one_late_upload_is_not_trusted_for_the_next(course, regrade):
+    upload(course, SLIP, 1, late=True)
+    settings(course, '[assignments.quiz.handed_in]\ns = "2027-03-02 10:00"')
+    assert regrade(course).of["s"].status == "graded"
+    upload(course, RIGHT, 2, late=True)
+    result = regrade(course).of["s"]
+    assert result.status == "review"
+    assert any("states one time" in note.text and note.private for note in result.notes)
+
+
 def test_an_upload_imported_without_its_time_is_no_earlier_attempt(course):
     upload(course, RIGHT, None)
     (only,) = upload(course, RIGHT, None, time=CLOSED).by_preference()

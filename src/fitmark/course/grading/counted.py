@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from fitmark.assignments.deadlines import spell
+from fitmark.assignments.deadlines import due, spell, stated_time
 from fitmark.gradebook.attempts import Attempts, Timed
 from fitmark.results import Note
 from fitmark.submissions import Submission
@@ -52,6 +52,15 @@ def counted(
                 notes.append(Note(each.lateness.doubt, review=True, private=True))
             else:
                 notes.append(Note(f"{which} came too late for marks, so an earlier one counts."))
+    stated = stated_time(attempts.course.settings, attempts.assignment, attempts.student)
+    late = [each for each in in_order[:at] if stated and _came_late(attempts, each)]
+    if not chosen.earlier and not all(map(same, late)):
+        # The line may have been written for one of those, before this attempt came.
+        text = (
+            f"They handed in {len(late) + 1} times after the deadline, and fitmark.toml states one "
+            "time. Check that it is the last attempt's, and then clear this review."
+        )
+        notes.append(Note(text, review=True, private=True))
     if chosen.attempt.source == "replaced":
         text = "An earlier fitmark had set the marked attempt aside. Check that it is theirs."
         notes.append(Note(text, review=True, private=True))
@@ -63,6 +72,13 @@ def _cost(timed: Timed) -> tuple[float, float]:
     share = timed.lateness.share
     time = timed.receipt.handed_in
     return (2 if timed.lateness.doubt else share, time.timestamp() if time else 0)
+
+
+def _came_late(attempts: Attempts, timed: Timed) -> bool:
+    """By its own time or flag, whatever fitmark.toml states."""
+    deadline = due(attempts.course.settings, attempts.assignment, attempts.student)
+    time = timed.receipt.handed_in
+    return bool(deadline and (time > deadline if time else timed.receipt.flagged_late))
 
 
 def _has_a_time(timed: Timed) -> bool:
