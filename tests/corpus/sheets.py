@@ -1,4 +1,4 @@
-"""Reads the tables in sheets/. docs/evidence.md describes their format and labels."""
+"""Reads the tables in sheets/. README.md describes their format."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
