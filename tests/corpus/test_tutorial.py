@@ -3,15 +3,16 @@
 import contextlib
 import json
 import re
+import shutil
 import subprocess
 
 import nbformat
 import pytest
 from click.testing import CliRunner
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from fitmark.cli import main
-from tests.course.builder import KERNEL, REPO, command, environment
+from tests.course.builder import REPO, command, environment
 
 PAGE = (REPO / "docs" / "tutorial.md").read_text(encoding="utf-8")
 CELL = (
@@ -19,17 +20,16 @@ CELL = (
     r"\n\n```\w+\n((?s:.*?))\n```"
 )
 TYPES = {
-    "Read-only": {"locked": True},
     "Autograded answer": {"solution": True},
     "Autograded tests": {"grade": True, "locked": True},
 }
 SET_UP, VERIFY, RELEASE = re.findall(r"```sh\n(.*?)\n```", PAGE, re.S)
-IN_KERNEL, FAILURE, SUCCESS = re.findall(r"```text\n(.*?)\n```", PAGE, re.S)
+DRAFTED, IN_KERNEL, FAILURE, SUCCESS = re.findall(r"```text\n(.*?)\n```", PAGE, re.S)
 
 
 def cells(fixed):
     for kind, cell_type, name, points, source in re.findall(CELL, PAGE):
-        source = re.sub(r"\b7\b", "12", source) if fixed else source
+        source = re.sub(r"\b6\b", "12", source) if fixed else source
         cell = new_markdown_cell(source) if kind == "Markdown" else new_code_cell(source)
         if cell_type:
             flags = {"grade": False, "solution": False, "locked": False} | TYPES[cell_type]
@@ -39,8 +39,10 @@ def cells(fixed):
 
 
 def save(course, fixed):
-    notebook = new_notebook(cells=list(cells(fixed)), metadata=KERNEL)
+    notebook = nbformat.read(course.parent / "draft.ipynb", 4)
+    notebook.cells += cells(fixed)
     nbformat.write(notebook, course / "source" / "wine" / "wine.ipynb")
+    return notebook
 
 
 def run(course, line, status=0):
@@ -57,7 +59,11 @@ def shows(quoted, output):
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tutorial")
-    subprocess.run(["sh", "-ec", SET_UP], cwd=folder, env=environment(folder / "home"), check=True)
+    env = environment(folder / "home")
+    assert shows(
+        DRAFTED, subprocess.check_output(["sh", "-ec", SET_UP], cwd=folder, env=env, text=True)
+    )
+    shutil.copy(folder / "my-course" / "source" / "wine" / "wine.ipynb", folder / "draft.ipynb")
     return folder / "my-course"
 
 
@@ -71,19 +77,24 @@ def test_the_kernel_and_verify_show_the_fault_as_the_page_says(course):
 
 
 def test_the_fixed_question_is_released_and_charges_a_probit_once(course):
-    save(course, fixed=True)
+    source = save(course, fixed=True)
     assert shows(SUCCESS, run(course, RELEASE))
 
     handed_out = course / "release" / "wine" / "wine.ipynb"
     assert "key.expect" not in handed_out.read_text()
     notebook = nbformat.read(handed_out, 4)
-    for cell, solved in zip(notebook.cells, cells(fixed=True), strict=True):
+    for cell, solved in zip(notebook.cells, source.cells, strict=True):
+        cell.source = cell.source.replace('STUDENT_ID = ""', 'STUDENT_ID = "s1"')
         if "BEGIN SOLUTION" in solved.source:
-            cell.source = solved.source.replace("smf.logit", "smf.probit")
+            cell.source = solved.source.partition("### BEGIN MARK")[0].replace(
+                "smf.logit", "smf.probit"
+            )
     folder = course / "submitted" / "s1" / "wine"
     folder.mkdir(parents=True)
     nbformat.write(notebook, folder / "wine.ipynb")
     run(course, "fitmark grade wine")
     (result,) = json.loads(run(course, "fitmark results wine --json"))
-    outcomes = [question["outcome"] for question in result["questions"]]
-    assert outcomes == ["mistake", "follow_through", "follow_through"]
+    outcomes = {question["id"]: question["outcome"] for question in result["questions"]}
+    assert (outcomes.pop("fit"), outcomes.pop("note")) == ("mistake", "manual")
+    assert outcomes["another-wine"] == "follow_through"
+    assert set(outcomes.values()) == {"correct", "follow_through"}

@@ -34,7 +34,7 @@ def init(folder: Path, empty: bool, old: Path | None) -> None:
     else:
         init_course(folder, empty)
     say(f"Made a course in {folder}. Keep it private: source/ holds the solutions.")
-    say(f"Next: cd {shlex.quote(str(folder))} && fitmark status")
+    say(f"Next: cd {shlex.quote(str(folder))} && fitmark {'new --help' if empty else 'status'}")
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """Puts a draft together, and moves it into source/ only once it verifies."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ from typing import Any
 
 import nbformat
 import tomlkit
+from patsy import PatsyError
 
 from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
@@ -27,7 +29,8 @@ from fitmark.course.drafting.study import Study
 from fitmark.course.drafting.tidying import Tidied
 from fitmark.course.preparing.verify import Verification, verify
 from fitmark.course.running import Progress, Runner, no_progress
-from fitmark.errors import FitmarkError, ModelError, Unavailable, WrongCall
+from fitmark.errors import FitmarkError, ModelError, WrongCall
+from fitmark.models.names import split_outside_brackets
 
 FEWEST_QUESTIONS = 8
 _ESSENTIAL = {"fit", "plot", "note"}
@@ -58,8 +61,7 @@ def write_draft(
     staged = f".draft-{os.getpid()}"
     try:
         with quietly():
-            tidied = Tidied(request)
-            plan = _Plan(Study(tidied))
+            plan = _plan(request)
         runner.warm_up()
         while True:
             plan.write(course, course.source(staged), name, variants)
@@ -70,12 +72,27 @@ def write_draft(
         course.source(staged).rename(course.source(name))
     except WrongCall:
         raise
-    except (FitmarkError, ModelError, Unavailable) as error:
+    except (FitmarkError, ModelError, PatsyError) as error:
         raise FitmarkError(f"No draft was written. {_for_the_command(str(error))}") from error
     finally:
         shutil.rmtree(course.source(staged), ignore_errors=True)
     notebook = course.source(name) / f"{name}.ipynb"
-    return Draft(notebook, replace(found, assignment=name), tidied.notes + plan.notes)
+    return Draft(notebook, replace(found, assignment=name), plan.notes)
+
+
+def _plan(request: Request) -> "_Plan":
+    try:
+        return _Plan(Study(Tidied(request)))
+    except FitmarkError:
+        if not request.takes("inflation") or request.inflation or "|" in request.formula:
+            raise
+        # Excess zeros that do not show overall may show along one predictor.
+        for term in split_outside_brackets(request.formula.partition("~")[2], "+"):
+            with contextlib.suppress(FitmarkError, ModelError, PatsyError):
+                plan = _Plan(Study(Tidied(replace(request, inflation=term.strip()))))
+                plan.study.notes.append(f"Took {term.strip()} for --inflation.")
+                return plan
+        raise
 
 
 def _for_the_command(message: str) -> str:
@@ -119,7 +136,7 @@ class _Plan:
 
     @property
     def notes(self) -> list[str]:
-        notes = []
+        notes = [*self.study.notes]
         if self.selector.rows == len(self.study.table):
             notes.append("Every student has all the rows, so only their values differ.")
         if left_out := self.unprovable | self.unreached:
@@ -130,7 +147,7 @@ class _Plan:
         return notes
 
     def give_way(self, problems: Sequence[str]) -> None:
-        """Another optimiser if the solutions fell short, or else one question fewer."""
+        """Another optimiser if the solutions fell short, or one question fewer, or all the rows."""
         ids = {each.id for section in self.sections for each in section.exercises}
         blamed = [(re.split("[ :]", text)[0], text) for text in problems]
         blamed.sort(key=lambda each: each[0] != "fit")
@@ -144,6 +161,9 @@ class _Plan:
             self.rough.add(current)
         elif name and name not in _ESSENTIAL:
             self.unreached[name] = text
+        elif self.selector.rows < len(self.study.table):
+            self.selector.rows, self.unreached = len(self.study.table), {}
+            self.optimisers = fit_questions.optimisers(self.study)
         else:
             raise FitmarkError(f"It would not verify: {text}")
 

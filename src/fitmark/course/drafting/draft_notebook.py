@@ -58,7 +58,7 @@ def notebook_of(
     sampled = rows < len(study.table)
     cells = [
         new_markdown_cell(
-            f"# {title[0].upper()}{title[1:]}: {study.outcome.replace('_', ' ').strip()}\n\n"
+            f"# {title[0].upper()}{title[1:]}: {study.name.replace('_', ' ')}\n\n"
             f"How does {span(study.outcome)} vary with {predictors}? You will fit "
             f"{study.reference.setup.title}, put a coefficient into words, go by hand from the "
             "coefficients to a prediction, and explain what you have found.\n\n"

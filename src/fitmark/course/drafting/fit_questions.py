@@ -169,7 +169,7 @@ def _lesson(study: Study) -> str:
             else ". The model is"
         )
         eta = (r"\ln (\mu / t)" if exposure else r"\ln \mu") + f" = {eta}"
-    return f"## The model\n\n{words}{':' * (not words.endswith((' is', ' be')))}\n\n$${eta}.$$"
+    return f"## The model\n\n{words}{':' * (not words.endswith((' is', ' be')))}\n\n$${eta}$$"
 
 
 def opening(study: Study) -> Section:

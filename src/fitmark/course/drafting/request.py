@@ -60,6 +60,10 @@ class Request:
         ):
             if term := re.search(rf"\s*\+\s*{pattern}|\b{pattern}\s*\+\s*", formula):
                 formula, found[option] = formula.replace(term[0], ""), term[1] or term[2]
+        if (dot := re.fullmatch(r"(.*)~ ?\. ?", formula)) is not None:
+            named = {*re.findall(r"\w+", dot[1]), *found.values()}
+            named |= {names.get(str(each)) for each in (self.trials, self.exposure, self.groups)}
+            formula = f"{dot[1]}~ {' + '.join(x for x in names.values() if x not in named)}"
         formula, *zeros = split_outside_brackets(formula, "|")
         formula = re.sub(r"^\s*cbind\((\w+),([^~]+)\)\s*~", r"\1 + I(\2) ~", formula)
         given = {

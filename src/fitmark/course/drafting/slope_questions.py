@@ -122,6 +122,17 @@ def _size(study: Study, slope: Slope, stepped: bool) -> Iterator[Exercise]:
             {"shift": 'key.coefficient("slope", per=my.step)'},
             say=say,
         )
+        if study.family.binary and slope.stands_alone and (x := slope.printed) in study.table:
+            yield Exercise(
+                "average-change",
+                "The same step on the scale of probability",
+                f"Add your step to {span(x)} in every row, and find how far that moves "
+                f"{study.predicted}. Store the mean change over your rows as `average_change`. "
+                "You may use `predict()` here.",
+                f'moved = data.assign({x}=data["{x}"] + my.step)\n'
+                "average_change = (fit.predict(moved) - fit.predict(data)).mean()",
+                {"average_change": f'key.marginal_effect("fit", "{x}", change=my.step)'},
+            )
 
 
 def _reading(study: Study, slope: Slope) -> Exercise:

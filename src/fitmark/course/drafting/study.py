@@ -42,6 +42,7 @@ class Study:
         self.request, self.table, self.meanings = tidied.request, tidied.table, tidied.meanings
         self.outcomes, self.categories = tidied.outcomes, tidied.categories
         self.outcome, self.right_side = tidied.outcomes[0], tidied.right_side
+        self.notes = tidied.notes
         self.name = identifier(self.request.data.stem).strip("_")
         self.model = MODELS[self.request.model](self.formula(), self.name, **self._options)
         self.family, self.link = self.model.family, self.model.link
