@@ -100,6 +100,11 @@ def test_the_event(ask, levels, event, column):
     assert tidied.outcomes == [column] and tidied.table[column].tolist() == [1, 0] * 150
 
 
+def test_students_get_only_the_columns_that_they_need(ask):
+    tidied = Tidied(ask("binomial", "hits ~ class", keep=("home town",)))
+    assert list(tidied.table) == ["home_town", "class_", "n", "hits", "failures"]
+
+
 def test_r_spelling_is_understood(ask):
     formula = "visits ~ factor(class) + I(hours.worked^2) + offset(log(years)) | home town"
     request = Tidied(ask("zero_inflated_poisson", formula)).request

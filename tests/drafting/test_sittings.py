@@ -22,8 +22,7 @@ fit = sm.GLM(y, X, sm.families.Binomial()).fit()""",
     "conclusion": 'conclusion = "a"',
     "eta": "eta = fit.params.iloc[:3] @ [1, 1, my.hours_worked]",
     "probability": "odds = np.exp(eta)\nprediction = round(odds / (1 + odds), 4)",
-    "second-case": "prediction_2 = fit.predict([1, 1, 11, 0, 0])[0]\n"
-    "difference = prediction - prediction_2",
+    "average-prediction": "average = np.mean(fit.predict(X.assign(hours_worked=11)))",
     "aic": "aic = fit.deviance + 10",
     "smaller-fit": 'small = sm.Logit(y, X.drop(columns="class_")).fit()',
     "likelihood-ratio": "lr, lr_df = -2 * small.llf - fit.deviance, 1",
@@ -53,8 +52,8 @@ fit = fitted(X)""",
     "eta": "_, b0, b1, b2 = fit.params\neta = round(b0 + b1 * my.hours_worked + b2, 4)",
     "zero-part": "p = round(stats.logistic.cdf(fit.params.inflate_const), 4)",
     "expected-count": "prediction = np.exp(eta + np.log(4)) * (1 - p)",
-    "second-case": "prediction_2 = 4 * (1 - p) * np.exp(b0 + 11 * b1 + b2)\n"
-    "difference = prediction - prediction_2",
+    "average-prediction": "means = data.years * np.exp(b0 + 11 * b1 + b2 * data.class_)\n"
+    "average = round((1 - p) * means.mean(), 3)",
     "aic": "aic = 8 - 2 * fit.llf",
     "smaller-fit": 'small = fitted(X[["const", "class_"]])',
     "likelihood-ratio": "lr, lr_df = 2 * fit.llf - 2 * small.llf, 1",
@@ -108,7 +107,6 @@ def test_a_zero_inflated_draft_charges_each_slip_once(course, runner, draft):
     draft("visits", "zero_inflated_poisson", "visits ~ hours.worked + class", exposure="years")
     slips = INFLATED | {
         "eta": INFLATED["eta"].replace("b0 + ", ""),
-        "second-case": INFLATED["second-case"].replace("b0 + ", ""),
         "likelihood-ratio": "lr, lr_df = fit.llf - small.llf, 1",
     }
     other = INFLATED | {"expected-count": "prediction = 4 * np.exp(eta)"}

@@ -33,6 +33,7 @@ from fitmark.cli.summaries import print_verification, short
     metavar="A,B,C",
     help="The outcome's categories, from the lowest. A multinomial's baseline comes first.",
 )
+@click.option("--keep", default="", metavar="A,B", help="Other columns that students may have.")
 @click.option("--event", metavar="VALUE", help="The value of a yes-or-no outcome to model.")
 @click.option("--trials", metavar="COLUMN", help="The n of x out of n.")
 @click.option("--exposure", metavar="COLUMN", help="What a count is out of, such as years at risk.")
@@ -51,7 +52,7 @@ from fitmark.cli.summaries import print_verification, short
     help="How many to make. [default: 20]",
 )
 @jobs_option
-def new(name: str, order: str, variants: int, jobs: int | None, **asked: Any) -> None:
+def new(name: str, order: str, keep: str, variants: int, jobs: int | None, **asked: Any) -> None:
     """Write a draft assignment called NAME on your own data.
 
     It has prompts, solutions, keys, a plot, a written question and variants, in an ordinary
@@ -61,8 +62,7 @@ def new(name: str, order: str, variants: int, jobs: int | None, **asked: Any) ->
     from fitmark.course.drafting.request import Request
     from fitmark.course.running import Runner
 
-    categories = next(csv.reader([order], skipinitialspace=True), [])
-    request = Request(order=tuple(each.strip() for each in categories), **asked)
+    request = Request(order=_entries(order), keep=_entries(keep), **asked)
     course = open_course()
     with Runner(course, jobs, trusted=True) as runner, progress_bar() as bar:
         draft = write_draft(course, name, request, variants, runner, bar)
@@ -70,3 +70,8 @@ def new(name: str, order: str, variants: int, jobs: int | None, **asked: Any) ->
         say(note)
     print_verification(draft.verification)
     say(f"Edit {short(draft.notebook)}, then: fitmark release {shlex.quote(name)}")
+
+
+def _entries(text: str) -> tuple[str, ...]:
+    """An entry that holds a comma goes in quotation marks."""
+    return tuple(each.strip() for each in next(csv.reader([text], skipinitialspace=True), []))

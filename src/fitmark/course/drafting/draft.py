@@ -30,7 +30,7 @@ from fitmark.course.drafting.tidying import Tidied
 from fitmark.course.preparing.verify import Verification, verify
 from fitmark.course.running import Progress, Runner, no_progress
 from fitmark.errors import FitmarkError, ModelError, WrongCall
-from fitmark.models.names import split_outside_brackets
+from fitmark.models.names import listed, split_outside_brackets
 
 FEWEST_QUESTIONS = 8
 _ESSENTIAL = {"fit", "plot", "note"}
@@ -139,10 +139,10 @@ class _Plan:
         notes = [*self.study.notes]
         if self.selector.rows == len(self.study.table):
             notes.append("Every student has all the rows, so only their values differ.")
-        if left_out := self.unprovable | self.unreached:
+        if left_out := [title for section in self.sections for title in section.left_out]:
             notes.append(
                 f"Left out questions that cannot be marked safely on these data: "
-                f"{', '.join(left_out)}."
+                f"{listed(left_out)}."
             )
         return notes
 

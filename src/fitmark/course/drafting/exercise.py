@@ -38,14 +38,17 @@ class Section:
     exercises: Sequence[Exercise]
     options: Sequence[dict[str, Any]] = ({},)
     """The values of `my` that may go with it."""
+    left_out: tuple[str, ...] = ()
+    """The titles of those that have gone."""
 
     def without(self, ids: Collection[str]) -> "Section":
         """Whatever builds on those questions goes too."""
-        kept, lost = [], set[str]()
+        kept, lost, titles = [], set[str](), self.left_out
         for each in self.exercises:
             builds = any(f'"{name}"' in each.key or f"`{name}`" in each.prompt for name in lost)
             if each.id in ids or builds:
                 lost |= each.keys.keys()
+                titles += (each.title,)
             else:
                 kept.append(each)
-        return replace(self, exercises=kept)
+        return replace(self, exercises=kept, left_out=titles)

@@ -52,6 +52,11 @@ def optimisers(study: Study) -> list[str]:
     if family.glm and not family.has_alpha:
         return [""]
     ways = [family.optimiser, 'method="bfgs", maxiter=1000, gtol=1e-8']
+    if family.has_alpha and not (family.glm or family.zero_prefix):
+        # Newton's method gets there from an alpha a little too small, and seldom from its own.
+        alpha = 0.7 * study.fit.need("alpha")
+        start = f"[*sm.Poisson(model.endog, model.exog).fit().params, {alpha:.1g}]"
+        ways.insert(0, f'start_params={start}, method="newton"')
     if not family.zero_prefix.startswith("zm"):
         rough = 'start_params=model.fit(method="nm", maxiter=5000).params'
         ways += [f"{rough}, {way}" for way in ('method="newton"', ways[1])]
@@ -313,7 +318,7 @@ def _tests(study: Study, names: str) -> Iterator[Exercise]:
     )
     yield Exercise(
         "likelihood-ratio-p",
-        "Its p-value",
+        "The p-value of the test",
         "Refer `lr` to the χ² distribution on `lr_df` degrees of freedom, and store the p-value as "
         "`lr_p`.",
         "lr_p = stats.chi2.sf(lr, lr_df)",

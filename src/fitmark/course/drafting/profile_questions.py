@@ -59,9 +59,13 @@ def profile_sections(study: Study) -> Iterator[Section]:
             values = study.quantiles(varied, 0.1, 0.2, 0.35, 0.65, 0.8, 0.9, 0.97, 1)
             options = [{varied: value} for value in values if value != other][:7]
         exercises = [_eta(study, at, case), *_onwards(study, at, case)]
-        if not study.family.categorical:
-            exercises += _second_case(study, at, case, other)
-        lesson = "## From coefficients to a prediction\n\nThese questions follow one case."
+        exercises += (
+            _pair(study, at, case, other) if study.family.has_strata else [_averaged(study, other)]
+        )
+        lesson = (
+            "## From coefficients to a prediction\n\nA coefficient compares cases. To say what to "
+            "expect of *one* case, start by putting its values into the fitted equation."
+        )
         yield Section(lesson, exercises, options)
 
 
@@ -195,39 +199,42 @@ def predicting(study: Study, table: str) -> str:
     return f"fit.predict({table}{more})"
 
 
-def _second_case(study: Study, at: Profile, case: Profile, other: Any) -> Iterator[Exercise]:
+def _averaged(study: Study, other: Any) -> Exercise:
+    moved, count = {study.varied: other}, len(study.categories)
+    stored = "the list, in the order of `categories`," if count else "it"
+    return Exercise(
+        "average-prediction",
+        "From one case to all of them",
+        f"Suppose that {in_prose(moved)} in every one of your rows, and that nothing else changes. "
+        f"Use `predict()` to find {study.predicted} in each row, and take the mean over the rows. "
+        f"Store {stored} as `average`.",
+        f"supposed = data.assign({study.varied}={literal(other)})\n"
+        f"average = {predicting(study, 'supposed')}.mean(axis=0)",
+        {"average": f'key.average_prediction("fit", at={literal(moved)})'},
+        check=f'check.numbers("average", {count})' * bool(count),
+        points=2,
+    )
+
+
+def _pair(study: Study, at: Profile, case: Profile, other: Any) -> Iterator[Exercise]:
     moved, second = {study.varied: other}, {**at, study.varied: other}
-    lead = f"A second case is like the first, except that {in_prose(moved)}."
-    if study.family.has_strata:
-        lines, eta = study.equation(second, {**case, **moved})
-        yield Exercise(
-            "second-case",
-            "A second case",
-            rf"{lead} Work out its $\eta$ by hand, and store it as `eta_2`.",
-            f"{lines}eta_2 = {eta}",
-            {"eta_2": f'key.linear_predictor("fit", at={literal(second)}){_BY_HAND}'},
-        )
-        yield Exercise(
-            "which-case",
-            "Which of the two?",
-            f"The two cases make up a set, and {study.event} for exactly one of them. From `eta` "
-            "and `eta_2`, find the probability that it is the first. Store it as `p_first`.",
-            "p_first = np.exp(eta) / (np.exp(eta) + np.exp(eta_2))",
-            {"p_first": 'key.probability(log_odds=key.difference("eta", "eta_2"))'},
-        )
-        return
-    first = "eta" if study.family.has_scale else "prediction"
+    lines, eta = study.equation(second, {**case, **moved})
+    first, afresh = (f'key.linear_predictor("fit", at={literal(dict(x))})' for x in (at, second))
+    # A student may move on from their own `eta`, slip and all.
+    onwards = f'key.difference("eta", key.difference({first}, {afresh}))'
     yield Exercise(
         "second-case",
         "A second case",
-        f"{lead} Store {study.predicted} for it as `prediction_2`. You may use `predict()` here. "
-        f"Then store `{first}` less `prediction_2` as `difference`.",
-        f"second = pd.DataFrame([{literal(second)}])\n"
-        f"prediction_2 = np.asarray({predicting(study, 'second')})[0]\n"
-        f"difference = {first} - prediction_2",
-        {
-            "prediction_2": f'key.prediction("fit", at={literal(second)})',
-            "difference": f'key.difference("{first}", "prediction_2")',
-        },
-        points=2,
+        rf"A second case is like the first, except that {in_prose(moved)}. Store its $\eta$ as "
+        "`eta_2`.",
+        f"{lines}eta_2 = {eta}",
+        {"eta_2": f"key.either({afresh}, {onwards})"},
+    )
+    yield Exercise(
+        "which-case",
+        "Which of the two?",
+        f"The two cases make up a set, and {study.event} for exactly one of them. From `eta` and "
+        "`eta_2`, find the probability that it is the first. Store it as `p_first`.",
+        "p_first = np.exp(eta) / (np.exp(eta) + np.exp(eta_2))",
+        {"p_first": 'key.probability(log_odds=key.difference("eta", "eta_2"))'},
     )

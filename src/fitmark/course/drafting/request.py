@@ -33,6 +33,7 @@ class Request:
     model: str
     formula: str
     order: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
     event: str | None = None
     trials: str | None = None
     exposure: str | None = None

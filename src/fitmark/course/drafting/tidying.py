@@ -60,6 +60,12 @@ class Tidied:
             if self.table[name].nunique() < 2:
                 raise FitmarkError(f'"{name}" is the same in every row, so it tells us nothing.')
         self._rescale()
+        wanted = {*self._used, self.request.groups}
+        wanted |= {Rows(self.table).column(names.get(each, each)).name for each in request.keep}
+        # The rest of the file may name people, or hold next week's answers.
+        if others := [name for name in self.table if name not in wanted]:
+            self.table = self.table.drop(columns=others)
+            self.notes.append(f"Students get only {', '.join(self.table)}. --keep adds columns.")
 
     def _keep(self, rows: pd.Series, why: str) -> None:
         if not rows.any():
@@ -80,6 +86,7 @@ class Tidied:
     def _add(self, name: str, values: Any, meaning: str) -> str:
         name = identifier(name, list(self.table))
         self.table[name], self.meanings[name] = values, meaning
+        self._used.append(name)
         self.notes.append(f"Added the column {name}: {meaning.replace('`', '')}.")
         return name
 
@@ -103,7 +110,6 @@ class Tidied:
             failures = Rows(self.table).numbers(trials) - Rows(self.table).numbers(name)
             meaning = f"{span(trials)} less {span(name)}"
             self.outcomes.append(self._add("failures", failures, meaning))
-            self._used.append(self.outcomes[1])
             self._keep(self.table[self.outcomes].any(axis=1), "have no trials")
         elif request.takes("event") or (request.model == "linear" and _is_yes_or_no(levels)):
             self._code_event(name, levels)
@@ -143,6 +149,7 @@ class Tidied:
                 "For one yes or no in each row, use --model logit."
             )
         self.notes.append(f"Took {named[0]} for the number of trials. --trials names another.")
+        self._used.append(named[0])
         return named[0]
 
     def _code_event(self, name: str, levels: list[Any]) -> None:
