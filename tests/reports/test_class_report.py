@@ -39,6 +39,14 @@ def clusters(results):
     return [(cluster.given, len(cluster.examples)) for cluster in found]
 
 
+def test_work_marked_as_a_whole_does_not_keep_the_scores_waiting():
+    page = read([*answering([RIGHT] * 6), StudentResult("paper", "graded", 1, 1)])
+    assert page.select_one("#scores figure")
+    assert words(page, "#scores .advice") == (
+        "Before late penalties. Left out with a total only: 1 student."
+    )
+
+
 def test_statistics_agree_with_r():
     """In R: x <- outer(1:24, 1:5, function(i, j) pmin(2, (i*i*j + i) %% 5 %/% 2 + (i > 4*j))),
     then quantile, sd, cor.test(x[, j], rowSums(x[, -j])), and alpha as 1 - 1/F for students in

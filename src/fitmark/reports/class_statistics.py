@@ -101,9 +101,9 @@ class ClassStatistics:
 def class_statistics(results: Sequence[StudentResult]) -> ClassStatistics:
     students = [result for result in results if result.score is not None]
     items = _items(students)
-    counted = [
-        item for item in items if item.max_score and len(item.scores) >= SETTLED * len(students)
-    ]
+    # Work that was marked as a whole has no questions, and none will ever come.
+    enough = SETTLED * sum(bool(student.questions) for student in students)
+    counted = [item for item in items if item.max_score and len(item.scores) >= enough]
     columns = [{s.student: q.score for s, q in item.answers} for item in counted]
     complete = [
         student
