@@ -85,7 +85,9 @@ def test_a_class_is_marked_by_keyboard(new_tab, server, course):
             assert "fitted curve" in tab.text("#rubric li:has(:checked)")
             bottom = "document.querySelector('%s').getBoundingClientRect().bottom"
             assert tab.js(bottom % ".picture") <= tab.js(bottom % ".sheet") <= tab.js("innerHeight")
-            tab.press("+")
+            tab.press("n")
+            assert tab.js(bottom % ".here .picture") <= tab.js(bottom % ".pages")
+            tab.press("n", "+")
             tab.type("Nearly labelled")
             tab.press("Tab")
             tab.type("0,5")
@@ -200,9 +202,9 @@ def test_an_offline_share(new_tab, course):
     assert not tab.js("window.ran")
     saved = tab.download("d")
 
-    assert "Took 6 mark(s) from Cai." in fitmark(course, "mark", "--take", saved)
+    assert "Took 6 marks from Cai." in fitmark(course, "mark", "--take", saved)
     assert scores(course, ESSAY) == ESSAY_MARKS
-    assert "Took 0 mark(s) from Cai. 6 had been taken" in fitmark(course, "mark", "--take", saved)
+    assert "Took 0 marks from Cai. 6 had been taken" in fitmark(course, "mark", "--take", saved)
 
 
 def test_hostile_text_stays_text_on_every_screen(new_tab, server, course):

@@ -118,17 +118,19 @@ def _share(
 ) -> None:
     from fitmark.desk.shares import write_shares
     from fitmark.gradebook.standing import require_current
+    from fitmark.reports.rendering import counted
 
     require_current(course, name)
     with _desk(course, name) as desk:
         names = list(dict.fromkeys(each.strip() for each in markers))
         for path, count in write_shares(desk, names, questions, most):
-            say(f"{short(path)} has {count} answer(s).")
+            say(f"{short(path)} has {counted(count, 'answer')}.")
     say("Send each marker their file. When their marks come back, run `fitmark mark --take FILE`.")
 
 
 def _take(course: "Course", name: str | None, path: Path) -> int:
     from fitmark.desk.shares import read_saved, take_back
+    from fitmark.reports.rendering import counted
 
     share, saved = read_saved(course, path)
     if name not in (None, share.assignment):
@@ -136,9 +138,9 @@ def _take(course: "Course", name: str | None, path: Path) -> int:
     with _desk(course, course.find_assignment(share.assignment)) as desk:
         taken = take_back(desk, share, saved)
     say(
-        f"Took {taken.saved} mark(s) from {share.marker}."
+        f"Took {counted(taken.saved, 'mark')} from {share.marker}."
         + f" {taken.already} had been taken before." * bool(taken.already)
-        + f" They still have {taken.left} answer(s) to mark." * bool(taken.left)
+        + f" They still have {counted(taken.left, 'answer')} to mark." * bool(taken.left)
     )
     for reason in taken.refused:
         say(f"Not applied: {reason}")

@@ -19,6 +19,7 @@ from fitmark.gradebook.hand_marks import Answer
 from fitmark.gradebook.markers import compare_markers
 from fitmark.gradebook.partners import all_groups
 from fitmark.gradebook.records import question_key
+from fitmark.reports.rendering import counted
 from fitmark.results import QuestionResult, StudentResult
 
 MOST_FAULTS = 25
@@ -204,7 +205,8 @@ class ClassCalls:
         if not (behind or desk.records):
             return f"Nobody has been graded yet. Run fitmark grade {desk.name} first."
         advice = f"Run fitmark grade {desk.name}. The marks that you give meanwhile are kept."
-        return f"{behind} submission(s) are not graded, or out of date. {advice}" * bool(behind)
+        some = counted(behind, "submission")
+        return f"Not graded, or out of date: {some}. {advice}" * bool(behind)
 
     def _student(self, result: StudentResult) -> View:
         return {
@@ -250,7 +252,7 @@ def _in_words(what: object) -> str:
         case ledger.Mark(points=float()) | ledger.WholeMark():
             return f"Gave {what.points:g} out of {what.out_of:g}."
         case ledger.Mark(ticks=tuple(ticks)):
-            return f"Ticked {len(ticks)} item(s)."
+            return f"Ticked {counted(len(ticks), 'item')}."
         case ledger.Remark() if what.text:
             return f"Commented: {what.text}"
         case ledger.Joined():

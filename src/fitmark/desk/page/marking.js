@@ -331,6 +331,8 @@ async function showNotebook() {
     if (event.key === "n") event.stopPropagation(), dialog.close();
   });
   pages.focus();
+  // A picture has no height until it is decoded, and would then push the answer out of sight.
+  await Promise.allSettled([...pages.querySelectorAll("img")].map((picture) => picture.decode()));
   $(".here", pages)?.scrollIntoView({ block: "center" });
 }
 
