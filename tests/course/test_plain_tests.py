@@ -25,6 +25,10 @@ ENDINGS = {
     "main-not-last": CASE + "unittest.main(argv=[''], exit=False, verbosity=2)\nprint('done')",
     "stderr": "import sys\nif f(3) != 6: print('FAILED', file=sys.stderr)",
     "words": "import sys\nprint('Test failed' if f(3) != 6 else '0 failed', file=sys.stderr)",
+    "german": "import sys\nif f(3) != 6:\n    sys.stderr.write(f'Leider nicht {f(3)}')",
+    "logged": "import logging\nif f(3) != 6: logging.error('f(3) should be 6')",
+    "caught": "import traceback\ntry: 1 / (f(3) == 6)\nexcept Exception: traceback.print_exc()",
+    "chatter": "import sys\nprint('standard error: 0.3', file=sys.stderr)\nassert f(3) == 6",
     "warns": "import warnings\nwarnings.warn('FAILED to converge')\nassert f(3) == 6",
 }
 F = [text("prompt", "## Double\n\nWrite `f(x)`."), answer("f", "def f(x):\n    return 2 * x")]

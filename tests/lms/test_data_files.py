@@ -34,6 +34,7 @@ AS_SAVED = {
     "quoted decimal commas": TABLE.to_csv(index=False, decimal=","),
     "None among numbers": TABLE.to_csv(index=False, na_rep="None"),
     "Windows-1252": EUROPEAN.encode("cp1252"),
+    "accents as a Mac may store them": CLEAN.replace("è", "e\u0300"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
 }
 
@@ -134,6 +135,7 @@ def test_two_sheets_and_too_much(tmp_path, monkeypatch):
     ("name", "encoding"),
     [
         *((name, "cp1250") for name in ("Łukasz", "Michał", "Dąbrowska", "Dvořák", "Kovačić")),
+        *((name, "cp1250") for name in ("Erdős", "Szűcs", "Němec", "Zieliński", "Wiśniewski")),
         *(("王伟", "gbk"), ("Иван", "cp1251"), ("Jürgen", "mac_roman"), ("山田 太郎", "cp932")),
     ],
 )
@@ -145,6 +147,7 @@ def test_another_encoding_is_not_passed_off_as_western(saved, name, encoding):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
 def test_western_text_is_read(saved, encoding):
     words = ["Núñez", "Søren Kjær", "Conceição", "Þóra", "O’Neil", "£m", "m³", "5 °C", "Ève"]
+    words += ["Simões", "coût", "cœur", "Forlì"]
     text = "\n".join(["word,y", *(f"{word},1" for word in words)])
     assert list(read_data(saved(text.encode(encoding))).word) == words
 

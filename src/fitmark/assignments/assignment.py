@@ -26,7 +26,7 @@ from fitmark.assignments.source import Cell, Forms, nbgrader_of, read_forms, spl
 from fitmark.assignments.tables import clean_csv
 from fitmark.digests import digest
 from fitmark.own_code import code_digest
-from fitmark.runner.job import Limits
+from fitmark.runner.job import SHARED, Limits
 from fitmark.stamps import Stamp, as_letters
 
 
@@ -104,6 +104,7 @@ class Assignment:
     course_name: str = ""
     links: dict[str, Path] = field(default_factory=dict)
     """Links from its folder into shared folders, which are read where they are."""
+    shared_folders: tuple[Path, ...] = ()
     releases: list[Release] = field(default_factory=list)
     release: Release | None = None
     """Whose data, files and pool are in use. None for those in source/."""
@@ -183,6 +184,12 @@ class Assignment:
         elif today and self.release:
             files[variants.POOL] = variants.Pool(self.name, "", [0], {}, today.values).as_file()
         return files
+
+    @property
+    def working_links(self) -> dict[str, str]:
+        """Its own links, and one to each shared folder for paths such as ../../data/big.csv."""
+        shared = {f"{SHARED}/{folder.name}": folder for folder in self.shared_folders}
+        return {name: str(path) for name, path in (self.links | shared).items()}
 
     @cached_property
     def handed_files(self) -> dict[str, bytes]:
@@ -268,6 +275,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
         former_names=tuple(each for each in names if each != name and each[0] != "."),
         course_name=identity.course if identity else "",
         links=links,
+        shared_folders=tuple(course.shared_folders),
         releases=releases,
     )
 

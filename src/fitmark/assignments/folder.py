@@ -30,6 +30,18 @@ def student_of(folder: str) -> str:
     return unquote(folder) if folder_name(unquote(folder)) == folder else folder
 
 
+def read_config(*folders: Path) -> Config:
+    """The machine's, then the folders'. A hub often names its exchange once, for every course."""
+    config = Config()
+    for folder in [*map(Path, reversed(jupyter_config_path())), *folders]:
+        if (path := folder / "nbgrader_config.py").is_file():
+            try:
+                config.merge(PyFileConfigLoader(str(path)).load_config())
+            except Exception as error:
+                raise FitmarkError(f"Fix {path}, which failed with: {error!r}") from error
+    return config
+
+
 @dataclass
 class Course:
     directory: CourseDirectory
@@ -39,14 +51,7 @@ class Course:
     @classmethod
     def open(cls, root: Path = Path()) -> "Course":
         root = root.resolve()
-        config = Config()
-        # As nbgrader does: a hub often names its exchange once, for the whole machine.
-        for folder in [*reversed(jupyter_config_path()), str(root)]:
-            if (path := Path(folder) / "nbgrader_config.py").is_file():
-                try:
-                    config.merge(PyFileConfigLoader(str(path)).load_config())
-                except Exception as error:
-                    raise FitmarkError(f"Fix {path}, which failed with: {error!r}") from error
+        config = read_config(root)
         config.CourseDirectory.root = str(root / config.CourseDirectory.get("root", ""))
         course = cls(CourseDirectory(config=config))
         if not course.root.is_dir():

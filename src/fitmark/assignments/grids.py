@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections import Counter
@@ -18,10 +19,10 @@ from charset_normalizer import from_bytes
 from fitmark.errors import FitmarkError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Any bytes pass for Windows-1252. No language that it serves is spelt like this.
+# Any bytes pass for Windows-1252. These spellings are likelier to be another encoding's.
 _GARBLED = re.compile(
     r"[¡-ÿ]{3}|[£¥¯ª][a-zà-ÿ]{3}|[a-zà-ÿ]Ž|[A-Za-zà-ÿ][Ÿ³¹¿¾¼][a-zà-ÿ]|[a-z]{3}[³¹¿]|ø[áí]|iæ\b"
-    r"|È[aeo]|[ƒˆ˜]"
+    r"|È[aeo]|[ƒˆ˜]|õ(?!e)|ì[a-z]|ñ[cdkst]|zû|iœ"
 )
 # Put after the last line: an open quotation mark swallows it, along with the rows before it.
 _END = "the end of the table"
@@ -65,7 +66,7 @@ def _decoded(path: Path, data: bytes) -> str:
             f'{path.name} does not say which encoding it is in{sign}. Save it as "CSV UTF-8" or '
             "as .xlsx."
         )
-    return str(text).lstrip("\ufeff")
+    return unicodedata.normalize("NFC", str(text).lstrip("\ufeff"))
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:

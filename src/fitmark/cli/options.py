@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -29,6 +30,9 @@ def open_course() -> "Course":
     from fitmark.assignments.upkeep import is_behind
 
     course = Course.open()
+    if course.directory.groupshared:
+        # Reports, exports and caches are written outside the lock, which shares the rest.
+        os.umask(os.umask(0o077) & ~0o070)
     if is_behind(course):
         with locked(course):
             pass

@@ -22,8 +22,9 @@ def read_download(
     votes = {lms: sum(map(system.named_here, names)) for lms, system in SYSTEMS.items()}
     lms = max(votes, key=lambda each: (votes[each], each == roster.lms))
     if not votes[lms]:
+        *others, last = sorted(system.name for system in SYSTEMS.values())
         raise FitmarkError(
-            f"{zip_name} is not a bulk download from Canvas, Moodle, Blackboard or Brightspace: "
+            f"{zip_name} is not a bulk download from {', '.join(others)} or {last}: "
             f'it holds names such as "{names[0]}". Give it as the LMS made it, or copy each '
             "student's files into submitted/STUDENT/ASSIGNMENT/ yourself."
         )

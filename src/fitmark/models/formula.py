@@ -1,6 +1,7 @@
 """Turns a patsy formula into columns. Patsy parses and chooses the contrasts; it sees no rows."""
 
 import itertools
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -17,6 +18,8 @@ from fitmark.models.rows import Categorical, Rows
 
 Terms = tuple[tuple[str, ...], ...]
 MAX_LEVELS = 100
+_MOST_NUMBERED_LEVELS = 10
+_AMOUNT = re.compile(r"[-+−]?[$£€]? ?[-+−]?\d*[.,]?\d[\d.,]* ?[%€]?")
 
 
 @lru_cache(maxsize=256)
@@ -70,7 +73,9 @@ def _coding(code: str, rows: Rows, reference: Any) -> tuple[tuple[str, ...], Any
             f'"{name}" has {len(levels)} levels in these rows; a factor needs 2 to {MAX_LEVELS}. '
             "If it should be a number, look for text in that column."
         )
-    if isinstance(value := rows.value(code), Categorical):
+    if not isinstance(value := rows.value(code), Categorical):
+        _refuse_numbers_as_text(name, levels)
+    else:
         contrast = value.contrast
         if value.levels is not None:
             given = tuple(map(label, value.levels))
@@ -87,6 +92,18 @@ def _coding(code: str, rows: Rows, reference: Any) -> tuple[tuple[str, ...], Any
             raise ModelError(f'"{name}" has no level "{reference}". Its levels: {listed(levels)}.')
         levels = (label(reference), *(level for level in levels if level != label(reference)))
     return levels, contrast
+
+
+def _refuse_numbers_as_text(name: str, levels: tuple[str, ...]) -> None:
+    """One "?" or a % sign makes text of a column, and so a factor of what was meant as a slope."""
+    words = [level for level in levels if not _AMOUNT.fullmatch(level)]
+    if len(levels) - len(words) > max(_MOST_NUMBERED_LEVELS, 2 * len(words)):
+        example = (words or [max(levels, key=len)])[0]
+        raise ModelError(
+            f'"{name}" holds numbers, but is text because of values such as "{example}". Write '
+            "plain numbers in the data file, with an empty cell for a missing one. If it is a "
+            "factor, wrap it in C()."
+        )
 
 
 @lru_cache(maxsize=256)

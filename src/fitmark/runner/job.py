@@ -7,6 +7,9 @@ import msgspec
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=1_000_000)]
 Amount = Annotated[int, msgspec.Meta(gt=0, le=1_000_000)]
 
+SHARED = ".shared"
+"""The folder of a job's links that holds one to each shared folder, under its own name."""
+
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """docs/security.md says what each counts."""

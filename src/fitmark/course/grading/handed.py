@@ -52,7 +52,7 @@ class Handed:
             b"ipynb" in script for script in scripts
         ):
             files |= submission.notebook_files
-        links = {name: str(path) for name, path in assignment.links.items()}
+        links = assignment.working_links
         job = Job(steps, files, seed=_seed(student), limits=assignment.limits, links=links)
         return job, runs.job_digest(job, self._given, work.libraries)
 

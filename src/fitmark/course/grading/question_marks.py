@@ -1,5 +1,6 @@
 """Turns a run into a result for each question: keys, plain tests and hand-marked answers."""
 
+import ast
 import re
 from collections.abc import Iterator
 
@@ -19,6 +20,7 @@ _FAILURE = re.compile(
     r"(?<!\b0 )(?<!\bno )\b(?:fail(?:s|ed|ure)?|wrong|incorrect|AssertionError)\b(?![:=] ?0\b)",
     re.IGNORECASE,
 )
+_ERROR = re.compile(r"^(?:Traceback \(|\w*Error\b|error:)|\b(?:ERROR|CRITICAL)\b", re.MULTILINE)
 
 
 def mark_questions(
@@ -115,7 +117,8 @@ def _followed_by_work(work: Work, question: Question) -> bool:
 
 
 def _plain_test(work: Work, question: Question, test: StepResult) -> tuple[Verdict, str]:
-    if test.failure is None and not _reports_failure(test):
+    source = work.notebook.forms.tested[question.index]["source"]
+    if test.failure is None and not _reports_failure(test, source):
         value = question.points * (test.value is not False)
         if not isinstance(test.value, bool | None):
             value = test.value
@@ -130,12 +133,29 @@ def _plain_test(work: Work, question: Question, test: StepResult) -> tuple[Verdi
     return Verdict(outcome, 0.0), message
 
 
-def _reports_failure(test: StepResult) -> bool:
+def _reports_failure(test: StepResult, source: str) -> bool:
     """unittest, and tests written for nbgrader, can fail by writing to stderr alone."""
     text = "".join(each["text"] for each in test.outputs if each.get("name") == "stderr")
     if _UNITTEST.search(text):
         return bool(re.search(r"\bFAILED\b", _WARNING.sub("", text)))
-    return bool(_FAILURE.search(_WARNING.sub("", text)))
+    if not (text := _WARNING.sub("", text).strip()):
+        return False
+    if _FAILURE.search(text) or _ERROR.search(text):
+        return True
+    return any(words in text for words in _complaints(source))
+
+
+def _complaints(source: str) -> set[str]:
+    """What a test writes to stderr only under some condition, in whatever language."""
+    try:
+        tree = ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source))
+    except SyntaxError:
+        return set()
+    branches = (node for node in ast.walk(tree) if isinstance(node, ast.If | ast.ExceptHandler))
+    calls = (node for branch in branches for node in ast.walk(branch) if isinstance(node, ast.Call))
+    parts = (node for call in calls if "stderr" in ast.unparse(call) for node in ast.walk(call))
+    texts = (node.value for node in parts if isinstance(node, ast.Constant))
+    return {text.strip() for text in texts if isinstance(text, str) and len(text.strip()) > 3}
 
 
 def _why_it_failed(work: Work, question: Question, test: StepResult) -> tuple[Outcome, str]:

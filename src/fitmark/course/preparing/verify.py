@@ -209,7 +209,7 @@ class _Tryer:
             only = Pool(assignment.name, "", [draw], declared.rows, declared.values)
             files[POOL], student = only.as_file(), ""
         kinds = [False, True] if with_blank else [False]
-        links = {name: str(path) for name, path in assignment.links.items()}
+        links = assignment.working_links
         for notebook, blank in itertools.product(assignment.notebooks, kinds):
             work = (Work.of_blank if blank else Work.of_solutions)(notebook, student)
             steps = work.steps(self._keys.of(notebook, draw).variables)

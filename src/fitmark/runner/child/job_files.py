@@ -19,6 +19,8 @@ import IPython.core.interactiveshell
 import pandas.io.common
 from numpy.lib.npyio import DataSource
 
+from fitmark.runner.job import SHARED
+
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _MOST_LINKED = 2000
 
@@ -31,7 +33,8 @@ class JobFiles:
         self._links: list[str] = []
 
     def begin(self, work: Path, names: Iterable[str], links: list[str]) -> None:
-        self._work, self._links = work, links
+        self._work = work
+        self._links = [name for name in links if not name.startswith(f"{SHARED}/")]
         self.names = sorted(names)
 
     @cached_property
@@ -50,6 +53,12 @@ class JobFiles:
             return None
         text = os.fsdecode(wanted)
         path = urllib.parse.unquote(re.split("[?#]", text)[0]) if _URL.match(text) else text
+        parts = Path(path).parts
+        # A notebook is not marked in its own folder, so a way up to a shared one leads nowhere.
+        for at in range(1, len(parts)) if parts[:1] == ("..",) else ():
+            shared = self._work.joinpath(SHARED, *parts[at:])
+            if parts[at] != ".." and shared.is_file():
+                return shared
         likeness = {name: _shared_ending(name, path) for name in (*self.names, *self._linked)}
         best = max(likeness.values(), default=0)
         names = [name for name in likeness if likeness[name] == best]
