@@ -320,7 +320,7 @@ class Term:
         # Marks differ a little, since nbgrader keeps no trace of one that is typed in again.
         number = len(self.model.marks) + 1
         points = round(max(out_of * share - number / 100, 0), 2)
-        mark = HandMark(student, question, answer, points, out_of, f"Remark {number}.", None)
+        mark = HandMark(student, question, answer, points, out_of, f"Remark {number}.", attempt)
         if at_the_desk:
             key = f"{source.notebook}/{source.ids[question]}"
             mark.action = self.at_the_desk(

@@ -83,7 +83,8 @@ class HandMark:
     points: float
     out_of: float
     comment: str
-    action: int | None
+    attempt: Attempt = field(repr=False)
+    action: int | None = None
     undone: bool = False
 
 
@@ -107,6 +108,7 @@ class Model:
     received: dict = field(default_factory=dict)
     """By student, the attempts that have reached the course."""
     marks: list = field(default_factory=list)
+    has_removed_a_question: bool = False
 
     def receive(self, student, attempt):
         if attempt not in (known := self.received.setdefault(student, [])):
@@ -125,6 +127,10 @@ class Model:
     def mark_for(self, student, question, answer):
         given = (m for m in reversed(self.marks) if not m.undone and m.student == student)
         return next((m for m in given if (m.question, m.answer) == (question, answer)), None)
+
+    def may_ask_again(self, mark, attempt):
+        """Work on a removed question is shown with its neighbour's, which then differs too."""
+        return self.has_removed_a_question and mark.attempt.work != attempt.work
 
     def has_unknown_time(self, student):
         return any(each.flagged_late for each in self.received.get(student, []))

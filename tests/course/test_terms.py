@@ -214,6 +214,7 @@ class Terms(RuleBasedStateMachine):
                 source.ids[question] = now[2:] if now.startswith("q_") else f"q_{now}"
             case "remove" if question != "centre":
                 source.removed.add(question)
+                self.model.has_removed_a_question = True
             case "put back":
                 source.removed.clear()
         if what in ("term", "due", "closes", "extension"):
@@ -368,7 +369,9 @@ class Terms(RuleBasedStateMachine):
         assert [*questions] == [ids[each] for each in deserved.scores], why
         for question, score in deserved.scores.items():
             found, mark = questions[ids[question]], deserved.marks.get(question)
-            if mark:
+            if mark and found["score"] is None and self.model.may_ask_again(mark, deserved.attempt):
+                self.tally["hand marks asked for again"] += 1
+            elif mark:
                 self.tally["hand marks found"] += 1
                 assert (found["score"], found["comment"]) == (mark.points, mark.comment), why
             elif found["score"] is not None:
