@@ -42,6 +42,7 @@ def export_grades(
         roster = _roster(to, roster_path, record)
         roster = roster and with_known_ids(roster, known, report)
         target = _column(course, assignment, to, roster, record, column)
+        excused = [*course.settings.of(assignment).excused]
         if roster and target:
             heading = roster.table.header[target.index]
             if roster_path:
@@ -49,7 +50,7 @@ def export_grades(
                 others = set(people.excused.pop(heading, [])) - {s.id for s in roster.students}
                 people.excuse({heading: others})
             people.excuse(system.excused(roster))
-            excused = people.excused.get(heading, [])
+            excused += people.excused.get(heading, [])
             grades = _grades(to, results, roster, known, target, record, excused, report)
             text = system.fill(roster, target, grades, report)
             record.columns[to] = heading
@@ -59,7 +60,7 @@ def export_grades(
             memory.save(class_path(course), people)
             memory.save(assignment_path(course, assignment), record)
         else:
-            grades = _grades(to, results, roster, known, None, record, (), report)
+            grades = _grades(to, results, roster, known, None, record, excused, report)
             maximum = max((result.max_score for result in results), default=0)
             text = system.build(column or record.activity or assignment, maximum, grades, report)
         write_atomically(out, text)
@@ -132,6 +133,7 @@ def _grades(
             f"of {points(ours)}, so marks were scaled to {points(theirs)}."
         )
     grades, strangers = [], []
+    excused = {each.strip().casefold() for each in excused}
     for result in results:
         if result.score is None or not result.final:
             continue
@@ -139,8 +141,8 @@ def _grades(
             strangers.append(result.student)
             continue
         student = students.get(result.student) or Student(result.student, last=result.name)
-        if student.id in excused:
-            report.notes.append(f"{student.label} is excused in {SYSTEMS[to].name}, and stays so.")
+        if student.id.casefold() in excused:
+            report.notes.append(f"{student.label} is excused, and so has no row.")
             continue
         origin = record.origins.get(result.student)
         own_key = origin.own_key if origin and origin.lms == to else ""
