@@ -31,7 +31,8 @@ class Selector:
     def __post_init__(self) -> None:
         """Takes the smallest sample on which the fit is usually sound."""
         for self.rows in self._sizes():  # noqa: B020
-            self.draws, unsound = [], []
+            self.draws = []
+            unsound: list[str] = []
             for draw in range(_DRAWS if self.rows < len(self.study.table) else 1):
                 if faults := self._faults(self.fit, {}, draw):
                     unsound += faults.values()
