@@ -24,6 +24,8 @@ FIT = 'key.expect("fit", key.logit("y ~ score + debt", data="d"))'
         ("the test finds no clear evidence…", "correct"),
         ("b The test finds no clear evidence against linear log-odds", "correct"),
         ("The test finds evidence that the log-odds are not linear", "wrong"),
+        ("finds no clear evidence against", "correct"),
+        ("clear evidence against linear log-odds", "manual"),
         ("Poisson", "wrong"),
         ("linear", "manual"),
         ("b. The test finds evidence that the log-odds are not linear.", "unanswered"),

@@ -10,7 +10,7 @@ from coursetools import NotReady, check, letters_in, near_names, numbers_in
     [
         ("7/20", [0.35]), ("2:8", [0.25]), ("$1,178,400", [1178400]), ("-£12.50", [-12.5]),
         ("12.3 schools", [12.3]), ("0,169", [0.169]), ("16.9 per cent", [0.169]),
-        ("−1e-3", [-0.001]),
+        ("−1e-3", [-0.001]), ("Authority 56", [56]), ("Two", [2]),
         ("p = 0.03", [0.03]), ("About 1.2 million dollars.", [1.2e6]), ("1,883.4", [1883.4]),
         ("The odds ratio is 1.5", [1.5]), ("0.9 to 1.1", [0.9, 1.1]), ("[0.9, -1.1]", [0.9, -1.1]),
     ],
@@ -26,6 +26,18 @@ def test_numbers_in_text(text, numbers):
 def test_text_that_spells_no_number(text):
     with pytest.raises(ValueError):
         numbers_in(text)
+
+
+@pytest.mark.parametrize("text", ["under 5", "minus 3", "log 2", "below 0.05", "two or three"])
+def test_a_word_that_changes_a_number_is_no_label(text):
+    with pytest.raises(ValueError):
+        numbers_in(text)
+
+
+def test_the_check_takes_odds_in_words():
+    exec("check.number('odds')", {"check": check, "odds": "3 to 2"})
+    with pytest.raises(NotReady):
+        exec("check.number('odds')", {"check": check, "odds": "3 and 2"})
 
 
 def test_a_fall_in_per_cent_is_negative():

@@ -26,6 +26,7 @@ _OPTION = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _FEWEST_WORDS = 4
+_DENIALS = {"no", "not", "none", "neither", "nothing", "never", "only", "few", "little", "t"}
 
 
 class InOwnWords(Unreadable):
@@ -49,6 +50,12 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
+def _begins(option: str, said: str) -> bool:
+    """But for an opening word or two, such as "Its" or "The rule", that deny nothing."""
+    before, found, _ = f" {option} ".partition(f" {said} ")
+    return bool(found) and len(before.split()) <= 2 and not _DENIALS & set(before.split())
+
+
 def _quoted(text: str, prompt: str) -> set[str]:
     """The options whose words these are, or else the one that they begin or are a name for."""
     said = _words(text)
@@ -57,7 +64,7 @@ def _quoted(text: str, prompt: str) -> set[str]:
     begun = {
         letter
         for letter, words in options
-        if (said.count(" ") + 1 >= _FEWEST_WORDS and f"{_words(words)} ".startswith(f"{said} "))
+        if (said.count(" ") + 1 >= _FEWEST_WORDS and _begins(_words(words), said))
         or said in map(_words, re.split(r"[,.:(]|\b(?:or|and)\b", words)[:2])
     }
     return whole or (begun if len(begun) == 1 else set())

@@ -151,6 +151,9 @@ class History:
         ):
             self._own.setdefault(step, []).append(own)
 
+    def forget(self, own: Own) -> None:
+        self._own[own.expectation.as_input].remove(own)
+
     def bases(self, answer: Quantity, misread: bool = False) -> Iterator[Basis]:
         """The key's own evaluations, then those from the student's answers: sound ones first.
 

@@ -45,6 +45,7 @@ class Marker:
         self._tracer = Tracer({name for e in stated if e.by_hand for name in e.answer.shortcuts})
         self._captured: dict[str, Any] = {}
         self._missing: list[str] = []
+        self._lifted: set[str] = set()
 
     def verdict(self, response: Response) -> Verdict:
         question = self._key.questions.get(response.question)
@@ -164,10 +165,11 @@ class Marker:
         """A named slip says more than a shortcut does, but a shortcut explains any other value."""
         if not expectation.by_hand or (part.mistake and not part.credit):
             return part
-        steps = {each.variable for each in expectation.earlier}
+        steps = {each.variable for each in expectation.earlier} | self._lifted
         shortcut = self._tracer.shortcut(held_as, expectation.answer.shortcuts, steps)
         if shortcut is None:
             return part
+        self._lifted.add(held_as)
         name, title = sentences.NOT_BY_HAND
         message = sentences.not_by_hand(shortcut)
         return replace(

@@ -74,7 +74,10 @@ def _on_own_tables(found: Judgement, history: History) -> Iterator[tuple[OwnTabl
             if len(table.select(model.rows)) != fitted.n:
                 continue
             again = judge(table.solve(model), fitted)
-            better = again.findings.keys() < found.findings.keys() or again.traced > found.traced
+            before, after = found.findings.keys(), again.findings.keys()
+            # A fault in the estimates shows only once the rows are accounted for.
+            has_rows = before <= set(ROWS) and after.isdisjoint(ROWS)
+            better = after < before or has_rows or again.traced > found.traced
             if better and again.reference.fit.converged and _is_substantial(found):
                 yield table, again
 

@@ -8,7 +8,7 @@ import numpy as np
 from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Value
-from fitmark.marking import sentences, wrong_column
+from fitmark.marking import misread_fits, sentences
 from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_slip
 from fitmark.marking.follow_through import Basis, History, Own, is_trivial
 from fitmark.marking.parsing import Parsed, Unreadable, read
@@ -17,7 +17,7 @@ from fitmark.results import Part
 
 
 def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part:
-    given = read(value, expectation.answer.scale)
+    given = read(value, _scale(expectation))
     part = Part(expectation.variable, "wrong", 0.0, given.text, number=given.number)
 
     bases: list[Basis] = []
@@ -40,6 +40,7 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
                 if basis.slips:
                     message = sentences.follow_through(basis.slips)
                     return replace(part, outcome="follow_through", credit=1.0, message=message)
+                misread_fits.put_right(given, expectation, history)
                 return replace(part, outcome="correct", credit=1.0, message=sentences.CORRECT)
 
     for basis in bases:
@@ -52,9 +53,9 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         (b for b in bases if b.slips and fits_safely(given, expectation, b.evaluation)), None
     )
     diagnosis = None if idle else diagnose(given, expectation, bases)
-    if not (idle or misread) and (diagnosis is None or diagnosis.name == wrong_column.NAME):
-        swapped = wrong_column.swapped_equations(given, expectation, bases, history)
-        diagnosis = diagnosis or swapped
+    if not (idle or misread) and (diagnosis is None or diagnosis.name == misread_fits.WRONG_COLUMN):
+        misreading = misread_fits.diagnose(given, expectation, bases, history)
+        diagnosis = diagnosis or misreading
     if misread:
         owed = Diagnosis(*history.settle(misread, expectation.variable), misread)
         # A named slip, such as scoring the training rows, says more than a changed table does.
@@ -86,6 +87,13 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     )
 
 
+def _scale(expectation: Expectation) -> str | None:
+    """In "6.8%", a quantity that is too large to be a share has per cent as its unit."""
+    answer = expectation.answer
+    is_large = answer.scale is None and np.all(np.abs(Evaluation().value(answer).point) > 1)
+    return "percent" if is_large else answer.scale
+
+
 def _is_reordered(given: Parsed, found: Match) -> bool:
     """A table that is right by its labels, which the student may go on to read by position."""
     is_table = given.numbers.ndim == 2 and given.numbers.shape == np.shape(found.value.point)
@@ -93,7 +101,7 @@ def _is_reordered(given: Parsed, found: Match) -> bool:
 
 
 def _paid_at(diagnosis: Diagnosis, expectation: Expectation, history: History) -> str | None:
-    if diagnosis.name != wrong_column.NAME:
+    if diagnosis.name != misread_fits.WRONG_COLUMN:
         return history.charged_at(diagnosis.name)
     # Any column but the right one has this name, so it must be the same column as before.
     way = f"{diagnosis.name} {diagnosis.place} of {expectation.answer.scale}"

@@ -143,6 +143,8 @@ def _numbers(value: Any, scale: str | None) -> Any:
 
 
 def _from_text(text: str, scale: str | None) -> float | list[float]:
+    if scale == "odds":
+        text = text.replace(" to ", ":")
     try:
         numbers = numbers_in(text, in_per_cent=scale == "percent")
     except ValueError:

@@ -10,7 +10,7 @@ from fitmark.key.custom import place_of
 from fitmark.key.quantities import model_values
 from fitmark.key.quantities.descriptive import rows_to_score
 from fitmark.key.shortcuts import SCORES
-from fitmark.key.step import as_step, define, extra, percent, slip, vector
+from fitmark.key.step import Several, as_step, define, extra, percent, slip, vector
 from fitmark.models import Fit
 
 TRAINING_ROWS = (
@@ -96,6 +96,12 @@ def confusion_matrix(
     if model.model.family.categorical:
         return _category_table(model, data, rows)
 
+    def cut_on_eta(model: Fit, threshold: Any, table: Any = None) -> Any:
+        counts = _tally(model, table, model.link.mean(threshold))
+        # Where a cut at 0.5 gives the same table, that is the likelier slip.
+        is_plain = model.family.has_scale or np.array_equal(counts, _tally(model, table, 0.5))
+        return None if is_plain else counts
+
     def counted_with_ties(model: Fit, threshold: Any, table: Any = None) -> Any:
         tied = np.isclose(model.predict(table), threshold, rtol=0, atol=1e-12).any()
         return _tally(model, table, threshold - 1e-12) if tied else None
@@ -121,6 +127,12 @@ def confusion_matrix(
             lambda model, threshold, table=None: (
                 None if threshold == 0.5 else _tally(model, table, 0.5)
             ),
+        ),
+        extra(
+            "linear-predictor-for-fitted",
+            "You have cut the linear predictor, which is what a logit's `.fittedvalues` holds. "
+            "Cut the probabilities that `predict()` gives.",
+            cut_on_eta,
         ),
         also=[counted_with_ties],
         **options,
@@ -215,6 +227,11 @@ def accuracy(matrix: Any) -> Quantity:
             "error-rate-for-accuracy",
             "{given} is the share classed wrongly. Accuracy adds up the diagonal.",
             lambda value: 1 - value,
+        ),
+        extra(
+            "term-left-out",
+            "You have counted only one kind of error. Misses and false alarms are both wrong.",
+            lambda m: Several(1 - np.triu(each, 1).sum() / m.sum() for each in (m, m.T) if m.all()),
         ),
     )
 

@@ -109,7 +109,18 @@ def column(data: str, column: Any, rows: str | None = None) -> Quantity:
 
     key.column("insurance", "claims / holders")
     """
-    return define(lambda table: _values(table, column), None, table=_rows(data, rows))
+    every_row = extra(
+        "extra-rows",
+        "You have used every row. Keep only those that the question names.",
+        lambda whole: _values(whole, column),
+    )
+    return define(
+        lambda table: _values(table, column),
+        None,
+        every_row if rows else None,
+        table=_rows(data, rows),
+        **({"whole": _rows(data)} if rows else {}),
+    )
 
 
 def mean(data: str, column: str, rows: str | None = None) -> Quantity:

@@ -147,6 +147,12 @@ def binomial_probability(k: int, n: int, p: Any, tail: str = "exactly") -> Quant
             lambda p: p**k * (1 - p) ** (n - k) if 0 < k < n else None,
         ),
         _swapped(lambda p: _binomial(k, n, p)) if 2 * k != n else None,
+        extra(
+            "permutations-for-combinations",
+            "You have counted the successes as if they differed from each other. Count the orders "
+            "with `comb(n, k)`, which also divides by k!.",
+            lambda value: value * special.factorial(k) if k > 1 else None,
+        ),
         _tail_for_point(lambda p: special.bdtr(k, n, p) if 0 < k < n else None),
         percent(extra),
         scale="probability",
@@ -328,7 +334,7 @@ def distribution_sd(name: str, **inputs: Any) -> Quantity:
 
     key.distribution_sd("binomial", n=20, p=0.35)
     """
-    _, _, variance, maths = _moments(name, inputs)
+    mean, _, variance, maths = _moments(name, inputs)
     return define(
         lambda **x: np.sqrt(call(variance, x)),
         rf"The standard deviation is the root of the variance: $\sqrt{{{maths}}} = {{value}}$.",
@@ -338,5 +344,17 @@ def distribution_sd(name: str, **inputs: Any) -> Quantity:
             lambda value: value**2,
         ),
         _unscaled(np.sqrt),
+        extra(
+            "poisson-variance",
+            "{given} is the root of the mean. Only a Poisson count has its mean as its variance.",
+            lambda **x: np.sqrt(call(mean, x)) if "p" in x else None,
+        ),
+        extra(
+            "sds-added",
+            "You have added up standard deviations. Add the variances, then take the root.",
+            lambda value, n=1, successes=1, periods=1: (
+                value * np.sqrt(count) if (count := n * successes * periods) != 1 else None
+            ),
+        ),
         **inputs,
     )

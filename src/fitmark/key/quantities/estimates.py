@@ -213,6 +213,12 @@ def contrast(model: Any, term: str, category: Any, against: Any) -> Quantity:
             "coefficient from it.",
             lambda first, second: first if second else None,
         ),
+        extra(
+            "against-baseline",
+            "That compares the other category with the baseline. Subtract its coefficient from "
+            "that of the one that you are asked about.",
+            lambda first, second: second if first and second else None,
+        ),
         RATIO_FOR_COEFFICIENT,
         scale="coefficient",
         unshown=0,

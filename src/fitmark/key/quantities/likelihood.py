@@ -150,6 +150,11 @@ def parameter_count(model: Any) -> Quantity:
             "Intercepts and cutpoints are estimated too, so they count as parameters.",
             lambda model: model.df_model,
         ),
+        extra(
+            "df-ignores-equations",
+            "You have counted one equation's coefficients. Each equation has a set of its own.",
+            lambda model: len(model.terms) if model.family.has_equations else None,
+        ),
         exact=True,
     )
 

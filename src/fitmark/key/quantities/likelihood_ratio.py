@@ -95,6 +95,10 @@ def lr_df(full: Any, small: Any = None) -> Quantity:
         equations = len(model.equations) if model else 0
         return value / equations if equations and value % equations == 0 else None
 
+    def new_terms(value: Any, model: Fit | None = None, other: Fit | None = None) -> Any:
+        replaced = {*other.terms} - {*model.terms} if model and other else ()
+        return value + len(replaced) if replaced else None
+
     def per_variable(value: Any, model: Fit | None = None, other: Fit | None = None) -> Any:
         kept = other.terms if other else ()
         added = (
@@ -125,6 +129,12 @@ def lr_df(full: Any, small: Any = None) -> Quantity:
             "df-counts-variables",
             "Count coefficients, not variables: a factor has one for each level but its reference.",
             per_variable,
+        ),
+        extra(
+            "df-counts-new-terms",
+            "You have counted the new terms, but they replace one that the smaller model has. "
+            "Subtract its number of coefficients from the larger model's.",
+            new_terms,
         ),
         exact=True,
         full=full if full.model is None else _estimates(full),

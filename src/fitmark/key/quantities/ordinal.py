@@ -1,5 +1,6 @@
 """The proportional-odds model: cutpoints, probabilities, and the test of its assumption."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -44,6 +45,11 @@ def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
             return define(
                 lambda model: model.cutpoints,
                 "The printed cutpoints are {value}.",
+                extra(
+                    "cutpoints-read-as-gaps",
+                    "The table gives the cutpoints themselves, not statsmodels' logs of gaps.",
+                    lambda value: np.cumsum([value[0], *np.exp(value[1:])]),
+                ),
                 labels=_cuts,
                 model=model,
             )
@@ -77,6 +83,11 @@ def cutpoints(model: Any = None, *, raw: Any = None) -> Quantity:
             "gap-for-cutpoint",
             "You have found the gap between cutpoints. Add it to the cutpoint before.",
             lambda raw: [raw[0], *np.exp(raw[1:])],
+        ),
+        extra(
+            "gaps-not-accumulated",
+            "You have added each gap to the first cutpoint. Add it to the cutpoint just before.",
+            lambda raw: raw[0] + np.r_[0, np.exp(raw[1:])] if len(raw) > 2 else None,
         ),
         labels=_cuts,
         noise=lambda model=None: (
@@ -231,6 +242,11 @@ def cut_slopes(model: Any, term: str) -> Quantity:
     key.cut_slopes("ordered", "gpa")
     """
     model = _with_link(model, LOGIT, PROBIT)
+
+    def alone(model: Fit) -> Any:
+        design = replace(model.design, columns=(model.design.columns[model.position(term)],))
+        return at_each_cut(replace(model, design=design))[0][:, 0] if model.terms[1:] else None
+
     return define(
         lambda model: at_each_cut(model)[0][:, model.position(term)],
         f"Fit a binary {model.model.link} of being above each cut. The slopes of "
@@ -239,6 +255,11 @@ def cut_slopes(model: Any, term: str) -> Quantity:
             "sign-of-coefficient",
             "The signs are reversed. Make the event being above the cut, not at or below it.",
             lambda value: -value,
+        ),
+        extra(
+            "missing-term",
+            "These slopes come from fits with that predictor alone. Keep the others in each one.",
+            alone,
         ),
         scale="coefficient",
         labels=_cuts,

@@ -59,6 +59,10 @@ def _by_trials(statistic: Any, model: Fit | None = None) -> Any:
     return statistic / (model.trials().sum() - len(model.terms))
 
 
+def _variance_over_mean(counts: np.ndarray) -> Several:
+    return Several(counts.var(ddof=ddof) / counts.mean() for ddof in (1, 0))
+
+
 def dispersion(source: Any, df: Any = None, method: str | None = None) -> Quantity:
     """By "pearson" or "deviance"; both pass unless `method` says.
 
@@ -103,6 +107,12 @@ def dispersion(source: Any, df: Any = None, method: str | None = None) -> Quanti
             "With `freq_weights`, `df_resid` counts every trial as a row. Divide by the number of "
             "groups less the number of coefficients.",
             _by_trials,
+        ),
+        extra(
+            "neighbouring-quantity",
+            "{given} is the outcome's variance over its mean, which ignores the predictors. Work "
+            "from the model's residuals.",
+            lambda model=None: model and _variance_over_mean(model.outcome()),
         ),
         extra(
             "other-dispersion",

@@ -194,6 +194,11 @@ def ratio_per_doubling(source: Any, term: str | None = None) -> Quantity:
             "Doubling the predictor does not double its ratio. It adds ln 2 to the log.",
             lambda b: 2 * np.exp(b),
         ),
+        extra(
+            "per-log-unit",
+            "exp(2b) is for two units of the log. Doubling adds only ln 2 to the log.",
+            lambda b: np.exp(2 * b),
+        ),
         scale="ratio",
         noise=lambda value: value * 5e-4 * np.abs(np.log(value)),
         b=start if start.model is None else model_values.slope(start, term),
@@ -210,6 +215,8 @@ def percent_change(
     start = as_step(source)
     if start.model is None and start.scale not in ("coefficient", "combination", "ratio"):
         start = define(lambda ratio: ratio, None, scale="ratio", unshown=0, ratio=start)
+    # The step may have been taken in an earlier answer.
+    k = per * next((step.for_units for step in start.tree if step.for_units != 1), 1)
     return define(
         lambda ratio: 100 * (ratio - 1),
         r"The percent change is $100 \times ({ratio} - 1) = {value}$.",
@@ -238,7 +245,7 @@ def percent_change(
         extra(
             "k-times-percent-change",
             "Percent changes compound: they do not add. Find the ratio for the whole step first.",
-            lambda ratio: 100 * per * (ratio ** (1 / per) - 1) if per != 1 else None,
+            lambda ratio: 100 * k * (ratio ** (1 / k) - 1) if k != 1 else None,
         ),
         scale="percent",
         labels="ratio",

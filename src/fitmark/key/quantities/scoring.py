@@ -205,6 +205,11 @@ def category_accuracy(
             "{given} counts exact matches only. Count the neighbouring categories too.",
             lambda model, table=None: score(model, table, 0) if within else None,
         ),
+        extra(
+            "term-left-out",
+            "{given} counts the near misses only. The exact matches count too.",
+            lambda model, value, table=None: value - score(model, table, 0) if within else None,
+        ),
         percent(),
         _on_training_rows(extra, score),
         scale="probability",

@@ -82,7 +82,7 @@ SENTENCES = {
         "An ordinary logit compares rows across the groups. A conditional logit compares them "
         "only within each. {call}"
     ),
-    "wrong-family": ("This is another kind of model. The question asks for {model}. {call}"),
+    "wrong-family": "This is another kind of model. The question asks for {model}. {call}{detail}",
     "unweighted-proportions": (
         "Each proportion counts as a single trial here, so large groups weigh no more than small "
         "ones and the standard errors are far too large. Give successes and failures, or pass "

@@ -12,6 +12,8 @@ from fitmark.models.families import BINOMIAL
 from fitmark.models.links import LOGIT, PROBIT
 from fitmark.models.names import INTERCEPT
 
+_OTHER_VARIANCE = " Its variance must be μ + αμ², so leave out `loglike_method=` and `p=`."
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -90,7 +92,7 @@ def kind_findings(reference: Reference, fitted: Fitted, kind: Kind) -> Findings:
     if family is not setup.family:
         return {_wrong_family(reference, fitted, family): ""}
     if not kind.exact and fitted.type not in family.fitted_by:
-        return {"wrong-family": ""}
+        return {"wrong-family": _OTHER_VARIANCE * family.has_alpha}
     if fitted.zero and fitted.zero.link != setup.zero_link:
         return {"wrong-link": ""}
     if kind.link is setup.link and kind.exact:

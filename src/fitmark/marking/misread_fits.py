@@ -1,0 +1,65 @@
+"""Taking a sound fit's categories for each other, which a student may then go on doing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from fitmark.calculation.evaluation import Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.mistakes import TITLES
+from fitmark.calculation.model_steps import model_behind
+from fitmark.calculation.quantity import Value
+from fitmark.marking.diagnosis import Diagnosis, fits_safely
+from fitmark.marking.follow_through import Basis, History, Own
+from fitmark.marking.parsing import Parsed
+from fitmark.models import Fit
+
+WRONG_COLUMN, _ALPHABETICAL = "wrong-column", "order-alphabetical"
+_SENTENCES = {
+    WRONG_COLUMN: (
+        "You have read another category's equation. statsmodels numbers the columns from 0, "
+        "skipping the baseline."
+    ),
+    _ALPHABETICAL: (
+        "Here you have put the categories in alphabetical order. List them from lowest to highest."
+    ),
+}
+_MOST_EQUATIONS = 6
+
+
+def diagnose(
+    given: Parsed, expectation: Expectation, bases: list[Basis], history: History
+) -> Diagnosis | None:
+    """If the answer is right for a misreading of the fit, later ones may have the same one."""
+    model = model_behind(expectation.answer)
+    if model is None or not model.model.family.categorical:
+        return None
+    for basis in bases:
+        if any(each.expectation.as_input is not model for each in basis.own):
+            continue
+        for name, fit in _misreadings(basis.evaluation.value(model).point):
+            if fits_safely(given, expectation, Evaluation({model: Value(fit)})):
+                if earlier := model.earlier:
+                    history.record(Own(earlier, Value(fit), False, blamed=expectation.variable))
+                return Diagnosis(name, TITLES[name], _SENTENCES[name], basis)
+    return None
+
+
+def _misreadings(fit: Fit) -> Iterator[tuple[str, Fit]]:
+    if fit.family.has_equations:
+        for pair in combinations(range(min(len(fit.equations), _MOST_EQUATIONS)), 2):
+            yield WRONG_COLUMN, fit.with_equations_swapped(*pair)
+    elif (alphabetical := tuple(sorted(fit.categories))) != fit.categories:
+        yield _ALPHABETICAL, replace(fit, categories=alphabetical)
+
+
+def put_right(given: Parsed, expectation: Expectation, history: History) -> None:
+    """Once the equations have been read rightly, an earlier swap explains no later answer."""
+    # `predict()` numbers its columns in another way, so it shows nothing about `.params`.
+    if expectation.answer.scale == "probability":
+        return
+    for own in list(history.answers()):
+        step = own.expectation.as_input
+        is_swap = own.blamed and own.value.point.family.has_equations
+        if is_swap and not fits_safely(given, expectation, Evaluation({step: own.value})):
+            history.forget(own)
