@@ -1,5 +1,8 @@
 """Simulated students' plots for the shipped assignments, by other routes than the solutions'."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from fitmark.runner import LocalRunner
@@ -134,3 +137,19 @@ def test_a_plot_follows_through_from_a_wrong_fit(runner):
     probit = 'fit = smf.probit("default ~ int_rate", loans).fit()'
     assert mark_plot(runner, "02", CURVES, fit=probit).outcome == "correct"
     assert mark_plot(runner, "02", probit + CURVES).score is None
+
+
+CLASS = re.findall(
+    r"^### (\d\d) (\S+):(.*?)\n(.*?)(?=^### |\Z)",
+    Path(__file__).with_name("class_plots.txt").read_text(encoding="utf-8"),
+    re.S | re.M,
+)
+
+
+@pytest.mark.parametrize(("number", "name", "met", "code"), CLASS, ids=[c[1] for c in CLASS])
+def test_plots_written_without_sight_of_the_key(runner, number, name, met, code):
+    result = mark_plot(runner, number, code)
+    if met == " all":
+        assert result.score == result.max_score, (result.recognised, result.parts)
+    else:
+        assert (result.score, result.recognised) == (None, tuple(map(int, met.split())))

@@ -15,8 +15,12 @@ FIGURE_TYPE = "application/vnd.fitmark.figure+json"
 MOST_POINTS = 2500
 MOST_SHAPES = 300
 MOST_TEXT = 200
+OPAQUE = "opaque"
+"""In the style of a filled shape, after its colour."""
 
 _NUMBER = re.compile(r"[$£€]?(-?\d+\.?\d*) ?(%?)")
+_Entries = list[tuple[str, str]]
+"""Of a legend: a style, and its text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +59,7 @@ class Caption:
 class PlotAxis:
     label: str
     limits: tuple[float, float]
-    linear: bool
+    log: bool
     percent_ticks: bool = False
     divided: bool = False
     """It was drawn in per cent, and is read here in proportions."""
@@ -63,6 +67,12 @@ class PlotAxis:
     @property
     def span(self) -> float:
         return abs(self.limits[1] - self.limits[0])
+
+    def share(self, values: np.ndarray) -> np.ndarray:
+        low, high = self.limits
+        if self.log:
+            return np.log(np.maximum(values, 1e-300) / low) / np.log(high / low)
+        return (values - low) / (high - low)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +83,7 @@ class Panel:
     y: PlotAxis
     shapes: tuple[Shape, ...]
     captions: tuple[Caption, ...]
+    title: str
 
     @property
     def spans(self) -> np.ndarray:
@@ -81,10 +92,13 @@ class Panel:
     def of_kind(self, *kinds: str) -> list[Shape]:
         return [shape for shape in self.shapes if shape.kind in kinds]
 
-    def in_view(self, points: np.ndarray) -> np.ndarray:
-        low, high = np.sort([self.x.limits, self.y.limits], axis=1).T
-        slack = 0.005 * self.spans
-        return np.all((points >= low - slack) & (points <= high + slack), axis=-1)
+    def shares(self, points: Any) -> np.ndarray:
+        """Where points are on the page, from 0 to 1 along each axis."""
+        x, y = np.asarray(points, float).T
+        return np.stack([self.x.share(x), self.y.share(y)], axis=-1)
+
+    def in_view(self, points: np.ndarray, slack: float = 0.005) -> np.ndarray:
+        return np.all(np.abs(self.shares(points) - 0.5) <= 0.5 + slack, axis=-1)
 
     def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> "Panel":
         """The same picture with each row of x and y put through `move`."""
@@ -94,6 +108,7 @@ class Panel:
             replace(self.y, limits=tuple(limits[1])),
             tuple(replace(shape, points=move(shape.points)) for shape in self.shapes),
             tuple(replace(c, at=tuple(move(np.array([c.at]))[0])) for c in self.captions),
+            self.title,
         )
 
 
@@ -108,17 +123,22 @@ def restore_figures(captured: Iterable[Any]) -> list[Panel] | None:
 
 def _panel(data: dict[str, Any]) -> Panel:
     legend = [(str(entry["style"]), str(entry["text"])) for entry in data["legend"][:MOST_SHAPES]]
-    shapes = [_shape(each, legend) for each in data["shapes"][:MOST_SHAPES] if each["count"]]
+    drawn = [each for each in data["shapes"][:MOST_SHAPES] if each["count"]]
+    # seaborn's legends stand in for a shape with another kind of artist.
+    loose = [entry for entry in legend if all(entry[0] != each["style"] for each in drawn)]
+    shapes = [_shape(each, legend, loose) for each in drawn]
     captions = [
         Caption(str(each["text"]), _pair(each["at"]), bool(each["arrow"]))
         for each in data["texts"][:MOST_SHAPES]
         if each["at"]
     ]
     (x, show_x), (y, show_y) = _axis(data["x"]), _axis(data["y"])
-    panel = Panel(x, y, tuple(shapes), tuple(captions))
+    panel = Panel(x, y, tuple(shapes), tuple(captions), str(data["title"]))
     panel = panel.moved(lambda rows: np.column_stack([show_x(rows[:, 0]), show_y(rows[:, 1])]))
     if not np.all(panel.spans > 0):
         raise ValueError("an axis has no length")
+    if any(axis.log and min(axis.limits) <= 0 for axis in (panel.x, panel.y)):
+        raise ValueError("not a log scale")
     return panel
 
 
@@ -127,20 +147,19 @@ def _pair(numbers: Any) -> tuple[float, float]:
     return float(first), float(second)
 
 
-def _shape(data: dict[str, Any], legend: list[tuple[str, str]]) -> Shape:
+def _shape(data: dict[str, Any], legend: _Entries, loose: _Entries) -> Shape:
     points = np.asarray_chkfinite(unpack(data["points"], -1, 2))
     sizes, style = unpack(data["sizes"], -1), str(data["style"])
     if not 0 < len(points) <= MOST_POINTS or len(sizes) not in (0, len(points)):
         raise ValueError("not a shape")
     names = [text for other, text in legend if other == style]
-    # seaborn's legends stand in for a shape with another kind of artist.
-    names = names or [text for other, text in legend if other.split()[:1] == style.split()[:1]]
+    names = names or [text for other, text in loose if other.split()[:1] == style.split()[:1]]
     return Shape(str(data["kind"]), points, sizes, int(data["count"]), style, tuple(names))
 
 
 def _axis(data: dict[str, Any]) -> tuple[PlotAxis, Callable[[np.ndarray], np.ndarray]]:
     """The axis, and the way from a position on it to the number that its ticks give there."""
-    axis = PlotAxis(str(data["label"]), _pair(data["limits"]), bool(data["linear"]))
+    axis = PlotAxis(str(data["label"]), _pair(data["limits"]), bool(data["log"]))
     ticks = sorted((float(at), str(text)) for at, text in data["ticks"][:MOST_SHAPES] if text)
     read = [_NUMBER.fullmatch(text.replace("−", "-").replace(",", "")) for _, text in ticks]
     numbers = [found for found in read if found]

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib import collections, container, ticker
+from matplotlib import collections, container, patches, ticker
 from matplotlib.colors import to_hex, to_rgba_array
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 
-from fitmark.answers.figures import MOST_POINTS, MOST_SHAPES, MOST_TEXT
+from fitmark.answers.figures import MOST_POINTS, MOST_SHAPES, MOST_TEXT, OPAQUE
 from fitmark.answers.packing import pack
 
 _MOST_IN_A_FIGURE = 3 * MOST_POINTS
@@ -42,7 +43,8 @@ def _panel(axes: Any) -> dict[str, Any]:
         # Points, spikes and bars are often drawn one at a time, in a loop.
         alone = len(shape[2]) == 1 and shape[0] in ("points", "bars")
         merged.setdefault(shape[:2] if alone else at, []).append(shape)
-    legends = filter(None, [axes.get_legend(), *figure.legends])
+    legends = [each for each in axes.get_children() if isinstance(each, Legend)] + figure.legends
+    titles = [figure.get_suptitle(), *map(axes.get_title, ("left", "center", "right"))]
     entries = [
         {"style": _style(handle), "text": text.get_text()[:MOST_TEXT]}
         for legend in legends
@@ -52,6 +54,7 @@ def _panel(axes: Any) -> dict[str, Any]:
     return {
         "x": x,
         "y": y,
+        "title": " ".join(titles)[:MOST_TEXT],
         "shapes": [_packed(each) for each in merged.values()],
         "legend": entries[:MOST_SHAPES],
         "texts": [_text(axes, each) for each in axes.texts[:MOST_SHAPES] if each.get_visible()],
@@ -70,18 +73,37 @@ def _axis(axis: Any, limits: tuple[float, float], label: str) -> dict[str, Any]:
     return {
         "label": label[:MOST_TEXT] if shown else "",
         "limits": [float(limit) for limit in limits],
-        "linear": axis.get_scale() == "linear",
+        "log": _is_log(axis, *limits),
         "ticks": ticks,
     }
 
 
+def _is_log(axis: Any, low: float, high: float) -> bool:
+    """Judged by what the scale does, since seaborn names its own. Any third kind raises."""
+    for log, spaced in ((False, np.linspace), (True, np.geomspace)):
+        steps = np.diff(axis.get_transform().transform(spaced(low, high, 5)))
+        if np.allclose(steps, steps[0], atol=0):
+            return log
+    raise ValueError("a scale that only a person can read")
+
+
 def _shapes(axes: Any) -> Iterator[_Shape]:
+    with_errors = (
+        each for each in axes.containers if isinstance(each, container.ErrorbarContainer)
+    )
+    whiskers = {part for each in with_errors for parts in each.lines[1:] for part in parts}
     for line in filter(_can_be_seen, axes.lines):
-        if line.get_linestyle() != "None" and line.get_linewidth():
-            yield "line", _style(line), _in_data(axes, line, line.get_path().vertices), None
+        if line in whiskers:
+            continue
+        if line.get_linestyle().strip() not in ("None", "") and line.get_linewidth():
+            centred = line.get_drawstyle() == "steps-mid"
+            corners = line.get_xydata() if centred else line.get_path().vertices
+            yield "line", _style(line), _in_data(axes, line, corners), None
         if _marker(line) and line.get_markersize():
-            yield "points", _style(line), _in_data(axes, line, line.get_xydata()), None
+            yield "points", _style(line), _in_data(axes, line, _marked(line)), None
     for each in filter(_can_be_seen, axes.collections):
+        if each in whiskers or _is_rug(axes, each):
+            continue
         if isinstance(each, collections.PathCollection):
             points: np.ndarray = np.ma.filled(np.ma.asarray(each.get_offsets(), float), np.nan)
             yield "points", _style(each), points, each.get_sizes()
@@ -93,18 +115,50 @@ def _shapes(axes: Any) -> Iterator[_Shape]:
                 yield "band", _style(each), _in_data(axes, each, path.vertices), None
         else:
             yield "other", "", np.zeros((1, 2)), None
-    for bars in axes.containers:
-        if isinstance(bars, container.BarContainer) and any(map(_can_be_seen, bars)):
-            yield _bars(bars)
+    yield from _bars(axes)
+    for each in filter(_can_be_seen, axes.patches):
+        if isinstance(each, patches.StepPatch):
+            tops, edges, _ = each.get_data()
+            middles = (edges[1:] + edges[:-1]) / 2
+            yield "bars", _style(each), np.column_stack([middles, tops]), np.diff(edges)
+        elif isinstance(each, patches.Polygon) and len(each.get_xy()) > 8:  # More than an arrow.
+            yield "band", _style(each), _in_data(axes, each, each.get_xy()), None
     for _ in axes.images:
         yield "other", "", np.zeros((1, 2)), None
 
 
-def _bars(bars: Any) -> _Shape:
-    x, y, width, height = np.array([bar.get_bbox().bounds for bar in bars]).T
-    if bars.orientation == "horizontal":
-        return "bars", _style(bars[0]), np.column_stack([width, y + height / 2]), height
-    return "bars", _style(bars[0]), np.column_stack([x + width / 2, height]), width
+def _marked(line: Any) -> np.ndarray:
+    every = line.get_markevery()
+    if isinstance(every, float | tuple):
+        raise ValueError("markers that are spaced along the page")
+    return line.get_xydata()[
+        slice(None, None, every) if np.isscalar(every) or every is None else every
+    ]
+
+
+def _is_rug(axes: Any, lines: Any) -> bool:
+    if not isinstance(lines, collections.LineCollection) or lines.get_transform() is axes.transData:
+        return False
+    ends = lines.get_transform().transform(np.concatenate(lines.get_segments()))
+    return bool(np.any(np.ptp(ends, axis=0) < 0.1 * axes.bbox.size)) and len(ends) > 40
+
+
+def _bars(axes: Any) -> Iterator[_Shape]:
+    """Each reaches as far as it does on the page, and is left out if a later one hides it."""
+    sets = [each for each in axes.containers if isinstance(each, container.BarContainer)]
+    sets = sorted((s for s in sets if any(map(_can_be_seen, s))), key=lambda s: s[0].get_zorder())
+    covers = np.empty((0, 4))
+    for bars in reversed(sets):
+        boxes = np.array([bar.get_bbox().extents for bar in bars])
+        low, high = np.sort(boxes.reshape(-1, 2, 2), axis=1).transpose(1, 0, 2)
+        inside = (covers[:, :2] <= low[:, None] + 1e-9) & (high[:, None] <= covers[:, 2:] + 1e-9)
+        left, base, right, top = boxes[~inside.all(axis=2).any(axis=1)].T
+        if bars[0].get_facecolor()[3] == 1:
+            covers = np.vstack([covers, np.hstack([low, high])])
+        if bars.orientation == "horizontal":
+            yield "bars", _style(bars[0]), np.column_stack([right, (base + top) / 2]), top - base
+        else:
+            yield "bars", _style(bars[0]), np.column_stack([(left + right) / 2, top]), right - left
 
 
 def _in_data(axes: Any, artist: Any, points: Any) -> np.ndarray:
@@ -176,4 +230,6 @@ def _style(artist: Any) -> str:
     if isinstance(artist, collections.LineCollection):
         dashes: Any = artist.get_linestyle()[0]
         return f"{colour} {'-' if dashes[1] is None else '--'} "
-    return f"{colour} {'dots' if isinstance(artist, collections.PathCollection) else 'fill'}"
+    if isinstance(artist, collections.PathCollection):
+        return f"{colour} dots"
+    return f"{colour} {OPAQUE if np.all(colours[:, 3] == 1) else 'fill'}"

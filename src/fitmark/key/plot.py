@@ -14,7 +14,8 @@ from fitmark.key.current import current
 from fitmark.key.quantities.model_values import model_of
 from fitmark.key.step import as_step
 from fitmark.marking.plots import features, geometry
-from fitmark.marking.plots.features import Condition, Drawing, Finder, Sighting, Words
+from fitmark.marking.plots.features import Condition, Drawing, Finder, Sighting
+from fitmark.marking.plots.wording import Words
 from fitmark.models import Fit
 
 __all__ = [
@@ -42,7 +43,7 @@ def curve(
     `over` defaults to the range of the data. `whole` forbids limits that cut part of it off.
     Categories go by their own names, or by those in a dict given as `name`.
 
-        key.plot.curve("fit", "int_rate", over=(5, 29), name="logit|logistic")
+        key.plot.curve("fit", "int_rate", over=(5, 29), name="logit")
     """
 
     def work_out(model: Fit) -> dict[str, Any]:
@@ -54,13 +55,15 @@ def curve(
         ys = [fit.predict(table).reshape(_GRID, -1).T for fit in _as_copied(model)]
         return {"x": table[x].to_numpy(), "ys": ys, "names": names}
 
+    variable = model if isinstance(model, str) and not isinstance(name, Mapping) and name else None
+
     def finder(change: Callable[[np.ndarray], np.ndarray]) -> Finder:
         def find(
             panel: Panel, x: np.ndarray, ys: list[np.ndarray], names: list[Any]
         ) -> list[Sighting]:
             tries = (
                 [
-                    Sighting(geometry.curve(panel, x, y, whole), n)
+                    Sighting(geometry.curve(panel, x, y, whole), n, variable)
                     for y, n in zip(change(each), names, strict=False)
                 ]
                 for each in ys
@@ -122,7 +125,7 @@ def band(
 
 
 def observed(model: Any, x: str) -> None:
-    """Points for the mean outcome of the model's rows, in any bands of `x` (four or more).
+    """The mean outcome of the model's rows, in any bands of `x` (four or more).
 
     key.plot.observed("fit", "int_rate")
     """
@@ -234,14 +237,15 @@ def roc(scores: Any, actual: Any, *, step: float = 0.01, name: Words | None = No
     _draw("the ROC curve", _one(geometry.roc, name), work_out, scores=scores, actual=actual)
 
 
-def labels(x: Words, y: Words, *, never: Words | None = None) -> None:
+def labels(x: Words, y: Words, *, of: Words | None = None, never: Words | None = None) -> None:
     """Both axes are labelled in words, which begin with any of those between the bars.
 
-    In a list, each entry is needed. `never` has words that make a label wrong.
+    In a list, each entry is needed. If y's label says what it is the probability of, that must be
+    in `of`. `never` has words that make a label or the title wrong.
 
-        key.plot.labels(x=["alcohol", "%|per cent"], y="probab|chance", never="bad")
+        key.plot.labels(x="alcohol", y="probability", of="good|quality", never="bad")
     """
-    _ask(lambda panel, _: features.is_labelled(panel, x, y, never))
+    _ask(lambda panel, _: features.is_labelled(panel, x, y, of, never))
 
 
 def legend() -> None:
@@ -285,7 +289,11 @@ def _one(find: Callable[..., list[Shape]], name: Words | None = None) -> Finder:
 def _rules(axis: int, values: Sequence[Any], name: Words | None) -> None:
     def find(panel: Panel, **values: Any) -> list[Sighting]:
         every = np.hstack(list(values.values()))
-        return [Sighting(geometry.rule(panel, axis, value), name) for value in every]
+        sides = np.sign(every - every.mean()).astype(int) * (len(every) == 2)
+        return [
+            Sighting(geometry.rule(panel, axis, value), name, side=side)
+            for value, side in zip(every, sides, strict=True)
+        ]
 
     what = f"the {('vertical', 'horizontal')[axis]} lines"
     _draw(what, find, lambda **values: values, **{f"at{i}": v for i, v in enumerate(values)})

@@ -8,16 +8,12 @@ import numpy as np
 
 from fitmark.answers.figures import Panel, PlotAxis, Shape
 from fitmark.calculation.quantity import Quantity
-from fitmark.marking.plots import geometry
-
-Words = str | Sequence[str]
-"""Starts of words, with | between those of which any will do. Each entry of a list is needed."""
+from fitmark.marking.plots import geometry, wording
+from fitmark.marking.plots.wording import Words, says
 
 _NEAR = 0.08
 _MOST_CAPTIONS = 12
-_PERCENT = re.compile(r"(?<!\d)%|per ?cent", re.I)
-# A label with one of these is about another scale or the opposite event, unless the key has it too.
-_ANOTHER_MEANING = re.compile(r"\b(odds|logit|log|cumulative|not|no|non|raw|deviance)\b", re.I)
+_PERCENT = re.compile(r"(?<!\d)%|per ?cent|\bpct\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -26,6 +22,10 @@ class Sighting:
 
     shapes: Sequence[Shape]
     name: Words | None = None
+    variable: str | None = None
+    """What the student's code calls it, which will do for a name."""
+    side: int = 0
+    """-1 for the lower of a pair of lines, and 1 for the upper."""
 
 
 Finder = Callable[..., Sequence[Sighting]]
@@ -47,35 +47,20 @@ Condition = Callable[[Panel, Sequence[Sighting] | None], bool]
 """Takes the panel, and what was found in it; None when something that was asked for was not."""
 
 
-def says(text: str, words: Words) -> bool:
-    return all(_hits(text, group) for group in _groups(words))
-
-
-def _groups(words: Words) -> Sequence[str]:
-    return [words] if isinstance(words, str) else words
-
-
-def _hits(text: str, group: str) -> int:
-    def start(word: str) -> str:
-        # 1 must not be found in 10, though "probab" is found in "probability".
-        before, after = (r"(?<![^\W_])", r"(?!\.?\d)")
-        return before * word[0].isalnum() + re.escape(word) + after * word[-1].isdigit()
-
-    words = filter(None, map(str.strip, group.split("|")))
-    return sum(bool(re.search(start(word), text, re.I)) for word in words)
-
-
-def is_labelled(panel: Panel, x: Words, y: Words, never: Words | None) -> bool:
-    def fits(axis: PlotAxis, own: Words, other: Words) -> bool:
-        text = axis.label
-        mine, theirs = (sum(_hits(text, group) for group in _groups(w)) for w in (own, other))
-        unasked = {word.lower() for word in _ANOTHER_MEANING.findall(text)}
-        unasked -= set(re.findall(r"\w+", " ".join(_groups(own)).lower()))
+def is_labelled(panel: Panel, x: Words, y: Words, of: Words | None, never: Words | None) -> bool:
+    def fits(axis: PlotAxis, words: Words) -> bool:
+        text = re.sub(r"(?i)\blog\w*.(scale|axis)", "", axis.label) if axis.log else axis.label
         is_column_name = re.fullmatch(r"\w+_\w+", text.strip())
-        vetoed = unasked or is_column_name or (never and says(text, never))
-        return says(text, own) and mine >= theirs and not vetoed and _has_its_unit(axis)
+        vetoed = is_column_name or wording.means_another(text, words, scales=True)
+        return says(text, words) and not vetoed and _has_its_unit(axis)
 
-    return fits(panel.x, x, y) and fits(panel.y, y, x)
+    event = wording.event_in(panel.y.label)
+    if of and event and not says(event, of):
+        return False
+    if never and any(says(text, never) for text in (panel.x.label, panel.y.label, panel.title)):
+        return False
+    # "Share with that many visits" is a label for y, and "Visits (%)" is not.
+    return fits(panel.x, x) and fits(panel.y, y) and not wording.comes_first(panel.y.label, x, y)
 
 
 def _has_its_unit(axis: PlotAxis) -> bool:
@@ -87,36 +72,39 @@ def are_named(panel: Panel, found: Sequence[Sighting] | None) -> bool:
     """Each thing that has a name bears it, and bears no other thing's more plainly."""
     if found is None:
         return False
-    named = [(each.shapes, each.name) for each in found if each.name]
-    texts = [{text for shape in shapes for text in shape.names} for shapes, _ in named]
+    named = [(each, each.name) for each in found if each.name]
+    texts = [{text for shape in each.shapes for text in shape.names} for each, _ in named]
+    unlisted = [not own for own in texts]
     for caption in panel.captions if named else ():
-        far = [min(geometry.distance(panel, s, caption.at) for s in shapes) for shapes, _ in named]
-        if min(far) <= _NEAR and not any(s.names for s in named[np.argmin(far)][0]):
+        far = [min(geometry.distance(panel, s, caption.at) for s in e.shapes) for e, _ in named]
+        if min(far) <= _NEAR and unlisted[np.argmin(far)]:
             texts[np.argmin(far)].add(caption.text)
 
-    def best(text: str) -> set[str]:
-        # "very likely" also holds "likely", and "2 SDs from the mean" holds "mean".
-        fitting = {str(n): _longest(text, n) for _, n in named if says(text, n)}
-        return {name for name, length in fitting.items() if length == max(fitting.values())}
+    def meant(text: str) -> set[str]:
+        by_variable = {at for at, (each, _) in enumerate(named) if each.variable == text.strip()}
+        places = by_variable or wording.meant_by(text, [name for _, name in named])
+        names = [named[at][1] for at in places]
+        return {"" if wording.means_another(text, name) else str(name) for name in names}
 
-    # Of several lines with one name, such as those either side of a mean, one may bear it for all.
-    meant = [[names for text in own if (names := best(text))] for own in texts]
-    borne = {str(name) for (_, name), own in zip(named, meant, strict=True) if own}
-    return all(
-        str(name) in borne and all(names == {str(name)} for names in own)
-        for (_, name), own in zip(named, meant, strict=True)
-    )
-
-
-def _longest(text: str, words: Words) -> tuple[int, int]:
-    options = [word for group in _groups(words) for word in group.split("|")]
-    return len(_groups(words)), max(len(word) for word in options if _hits(text, word))
+    borne = set()
+    for (each, name), own in zip(named, texts, strict=True):
+        naming = [text for text in own if meant(text)]
+        if any(meant(text) != {str(name)} for text in naming):
+            return False
+        # Of the lines either side of a mean, one may bear the name for both.
+        if naming:
+            borne.add(str(name))
+            styles = [other.shapes[0].style for other, _ in named]
+            alike = styles.count(each.shapes[0].style) > 1 and each.shapes[0].names
+            if not alike and all(wording.side(text) * each.side < 0 for text in naming):
+                return False
+    return borne == {str(name) for _, name in named}
 
 
 def bears_text(panel: Panel, at: np.ndarray, text: str) -> bool:
     """A caption beside the place, or a legend's entry for a marker on it, has these words."""
     if any(says(name, text) for shape in geometry.spot(panel, at) for name in shape.names):
         return True
-    near = (c for c in panel.captions if np.linalg.norm((c.at - at) / panel.spans) <= _NEAR)
+    near = (c for c in panel.captions if np.hypot(*panel.shares(c.at) - panel.shares(at)) <= _NEAR)
     few = len(panel.captions) <= _MOST_CAPTIONS
     return bool(few and panel.in_view(at) and any(says(caption.text, text) for caption in near))

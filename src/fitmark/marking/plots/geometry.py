@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitmark.answers.figures import Panel, Shape
+from fitmark.answers.figures import OPAQUE, Panel, Shape
 
 _CLOSE = 1e-3
 _SMOOTH = 0.015
@@ -17,21 +17,49 @@ _SMOOTH = 0.015
 _SHORT = 0.05
 """How much of the range a curve may lack at each end."""
 _MOST_CUTS = 200
+_LARGEST_MARKER = 100**2
+"""In square points: a third of the height of a plot."""
 
 
 def curve(panel: Panel, x: np.ndarray, y: np.ndarray, whole: bool = False) -> list[Shape]:
     """`x` is a fine grid. `whole` says that the axes' limits may cut none of it off."""
-    seen = panel.in_view(np.column_stack([x, y]))
-    if not (seen[len(x) // 50 : -len(x) // 50].all() if whole else seen.mean() >= 0.75):
+    seen = panel.in_view(np.column_stack([x, y]), 0 if whole else 0.005)
+    if not (seen[len(x) // 50 : -len(x) // 50].all() if whole else seen.mean() >= 0.9):
         return []
     rise = max(np.ptp(y), 1e-2 * np.abs(y).max())
     if rise < 0.02 * panel.y.span and np.abs(y).max() < 0.05 * panel.y.span:
         return []
-    lines = [s for s in panel.of_kind("line") if _follows(s.points, x, y, rise)]
+    lines = [s for s in panel.of_kind("line") if _follows(s.points, x, y, rise, panel.y.span)]
+    lines = [line for line in lines if not _is_lost_in_a_band(panel, line)]
     return lines + _markers_on(panel, lines)
 
 
-def _follows(points: np.ndarray, x: np.ndarray, y: np.ndarray, rise: float) -> bool:
+def _is_lost_in_a_band(panel: Panel, line: Shape) -> bool:
+    alike = (s for s in panel.of_kind("band") if s.style == f"{line.style.split()[0]} {OPAQUE}")
+    return any(surrounds(each, line, -1e-9) for each in alike)
+
+
+def surrounds(band: Shape, line: Shape, slack: float) -> bool:
+    """The line runs inside the band or, given some slack, along its edge."""
+    at, bottom, top = _edges(band)
+    order = np.lexsort((line.y, line.x))
+    x, y = line.points[order].T
+    # Where a line goes straight up, any of its heights will do.
+    least, most = -np.interp(-at, -x[::-1], -y[::-1]), np.interp(at, x, y)
+    within = (at >= x[0]) & (at <= x[-1])
+    inside = (most >= bottom - slack) & (least <= top + slack)
+    return bool(within.mean() > 0.9 and inside[within].all())
+
+
+def _edges(band: Shape) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    at, group = np.unique(band.x, return_inverse=True)
+    bottom, top = np.full(len(at), np.inf), np.full(len(at), -np.inf)
+    np.minimum.at(bottom, group, band.y)
+    np.maximum.at(top, group, band.y)
+    return at, bottom, top
+
+
+def _follows(points: np.ndarray, x: np.ndarray, y: np.ndarray, rise: float, height: float) -> bool:
     points = points if points[0, 0] <= points[-1, 0] else points[::-1]
     own_x, own_y = points.T
     slack = _SHORT * np.ptp(x)
@@ -40,23 +68,26 @@ def _follows(points: np.ndarray, x: np.ndarray, y: np.ndarray, rise: float) -> b
     corners, covered = (own_x >= x[0]) & (own_x <= x[-1]), (x >= own_x[0]) & (x <= own_x[-1])
     off = np.abs(own_y[corners] - np.interp(own_x[corners], x, y))
     between = np.abs(np.interp(x[covered], own_x, own_y) - y[covered])
-    allowed = _SMOOTH if corners.sum() > 2 else _CLOSE
-    return bool(np.all(off <= _CLOSE * rise) and np.all(between <= allowed * rise))
+    # A flat curve on tall axes looks smooth with fewer corners.
+    scale = max(rise, height / 2) if corners.sum() > 5 else rise
+    allowed = _SMOOTH * scale if corners.sum() > 2 else _CLOSE * rise
+    return bool(np.all(off <= _CLOSE * rise) and np.all(between <= allowed))
 
 
 def _markers_on(panel: Panel, lines: list[Shape]) -> list[Shape]:
-    return [s for s in panel.of_kind("points") if any(s.style == line.style for line in lines)]
+    def is_dotted(line: Shape, dots: Shape) -> bool:
+        corners = (np.unique(each.points, axis=0) for each in (line, dots))
+        return line.style == dots.style or np.array_equal(*corners)
+
+    return [dots for dots in panel.of_kind("points") if any(is_dotted(s, dots) for s in lines)]
 
 
 def band(panel: Panel, x: np.ndarray, low: np.ndarray, high: np.ndarray) -> list[Shape]:
     found = []
     for shape in panel.of_kind("band"):
-        at, group = np.unique(shape.x, return_inverse=True)
-        bottom, top = np.full(len(at), np.inf), np.full(len(at), -np.inf)
-        np.minimum.at(bottom, group, shape.y)
-        np.maximum.at(top, group, shape.y)
-        # Wide enough for 2 in place of 1.96, and too narrow for another level.
-        width = 0.02 * np.interp(at, x, high - low) + 1e-5
+        at, bottom, top = _edges(shape)
+        # Wide enough for a simulated band, and too narrow for 90% in place of 95%.
+        width = 0.05 * np.interp(at, x, high - low) + 1e-5
         inside = (at >= x[0]) & (at <= x[-1])
         edges = np.abs([bottom - np.interp(at, x, low), top - np.interp(at, x, high)]) <= width
         covers = at[0] <= x[0] + _SHORT * np.ptp(x) and at[-1] >= x[-1] - _SHORT * np.ptp(x)
@@ -87,6 +118,8 @@ def _grow_with(
     shape = max(shapes, key=lambda each: len(each.sizes))
     if 2 * shape.count < len(wanted) or not len(shape.sizes):
         return False
+    if not 1.5 * shape.sizes.min() < shape.sizes.max() < _LARGEST_MARKER:
+        return False
     # Points that coincide cannot say which row they are.
     distances, rows = _nearest_of(wanted / scale).query(shape.points / scale, k=2)
     clear = distances[:, 1] > 1
@@ -101,19 +134,17 @@ def _nearest_of(rows: np.ndarray) -> Any:
 
 
 def band_means(panel: Panel, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[Shape]:
-    """Points that are the means of `y` in some bands of `x`, whichever bands they are."""
+    """Points, bars or a line at the means of `y` in some bands of `x`, whichever they are."""
     values, group = np.unique(x, return_inverse=True)
     totals = np.cumsum([0, *np.bincount(group, y * weights)])
     counts = np.cumsum([0, *np.bincount(group, weights)])
-    found = [
+    return [
         shape
-        for shape in panel.of_kind("points")
+        for shape in panel.of_kind("points", "bars", "line")
         if 4 <= shape.count <= 100
         and panel.in_view(shape.points).mean() >= 0.8
         and _are_band_means(shape.points[np.argsort(shape.x)], values, totals, counts)
     ]
-    joined = (s for s in panel.of_kind("line") for f in found if np.array_equal(s.points, f.points))
-    return found + list(joined)
 
 
 def _are_band_means(
@@ -164,7 +195,7 @@ def _stand_at(panel: Panel, tops: np.ndarray, x: np.ndarray, y: np.ndarray) -> b
     beyond = (tops[:, 0] < x[0]) | (tops[:, 0] > x[-1])
     if not placed.any() or not np.all(placed | beyond) or np.ptp(offsets[placed]) > 0.01 * step:
         return False
-    needed = np.flatnonzero(np.abs(y) > 0.03 * tall)
+    needed = np.flatnonzero(np.abs(y) > 0.015 * tall)
     shown = set(nearest[placed & panel.in_view(tops)])
     right = np.abs(tops[placed, 1] - y[nearest[placed]]) <= 3 * _CLOSE * tall
     return bool(shown.issuperset(needed) and right.all() and tall > 0.05 * panel.y.span)
@@ -218,7 +249,7 @@ def spot(panel: Panel, at: np.ndarray) -> list[Shape]:
 
 def distance(panel: Panel, shape: Shape, at: tuple[float, float]) -> float:
     """From a place to a shape, as a share of the panel."""
-    own, place = shape.points / panel.spans, np.array(at) / panel.spans
+    own, place = panel.shares(shape.points), panel.shares(at)
     if shape.kind != "line" or len(own) < 2:
         return float(np.linalg.norm(own - place, axis=1).min())
     start, move = own[:-1], np.diff(own, axis=0)

@@ -19,8 +19,8 @@ from fitmark.results import Part, Verdict
 
 AXES_SWAPPED = "axes-swapped"
 _MOST_PANELS = 8
-_MOST_EXTRA_LINES = 2
-_MOST_EXTRA_POINTS = 3
+_MOST_EXTRA_LINES = 4
+_MOST_EXTRA_POINTS = 4
 
 PlotKey = Sequence[Sequence[Drawing | Condition]]
 """For each point of the scheme, what earns it. A point with nothing is a person's to give."""
@@ -56,6 +56,8 @@ def mark_plot(key: PlotKey, figures: Sequence[Any], history: History) -> Verdict
     if len(best.met) == len(key) and same:
         return Verdict("correct", 1.0, recognised=best.met)
     missing = [each for each in drawings if each not in best.found]
+    # A point may be for having things on the same axes, so a plot in pieces is left unticked.
+    in_pieces = any(each in reading.found for reading in readings for each in missing)
     part = Part("plot", "manual", None)
     if slip := next(_slips(missing, best.panel, history), None):
         name, title, sentence = slip
@@ -67,9 +69,8 @@ def mark_plot(key: PlotKey, figures: Sequence[Any], history: History) -> Verdict
         part = replace(
             part, message="A marker will look at this plot, which shows more than was asked."
         )
-    return Verdict(
-        "manual", None, part.mistake, (part,) if part.message else (), recognised=best.met
-    )
+    parts, met = (part,) if part.message else (), () if in_pieces else best.met
+    return Verdict("manual", None, part.mistake, parts, recognised=met)
 
 
 def _scales(panel: Panel) -> Iterator[Panel]:
@@ -112,11 +113,16 @@ def _sighted(
 
 
 def _has_extras(panel: Panel, claimed: list[Shape]) -> bool:
-    """Anything unasked that could mislead. Guide lines and the raw 0s and 1s cannot."""
-    if not (panel.x.linear and panel.y.linear) or any(
-        a.limits[0] > a.limits[1] for a in (panel.x, panel.y)
-    ):
+    """Anything unasked that could mislead. Guide lines, shading and the raw 0s and 1s cannot."""
+    lines = [shape for shape in claimed if shape.kind == "line"]
+    curves = [s for s in lines if not any(geometry.is_rule(panel, s, axis) for axis in (0, 1))]
+    # A log scale changes the shape of a curve, and the lengths of bars.
+    if panel.y.log or (panel.x.log and curves):
         return True
+    if any(axis.limits[0] > axis.limits[1] for axis in (panel.x, panel.y)):
+        return True
+    # Beside a band that was asked for, another may be a guess.
+    shaded = [] if any(shape.kind == "band" for shape in claimed) else lines
     guides = marks = 0
     for shape in panel.shapes:
         if shape in claimed:
@@ -127,7 +133,9 @@ def _has_extras(panel: Panel, claimed: list[Shape]) -> bool:
             continue
         elif shape.kind == "points":
             marks += shape.count
-        else:
+        elif shape.kind != "band" or not any(
+            geometry.surrounds(shape, line, 1e-3 * panel.y.span) for line in shaded
+        ):
             return True
     return guides > _MOST_EXTRA_LINES or marks > _MOST_EXTRA_POINTS
 
