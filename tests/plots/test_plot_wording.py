@@ -1,7 +1,7 @@
 import pytest
 
 from fitmark.answers.figures import Panel, PlotAxis
-from fitmark.marking.plots.features import is_labelled
+from fitmark.marking.plots.features import is_labelled, places_of
 from fitmark.marking.plots.wording import meant_by, says
 
 
@@ -60,3 +60,13 @@ def test_which_name_a_legend_gives(text, names, meant):
 def test_a_number_is_not_found_inside_another():
     assert says("#17", "17") and says("17.0", "17")
     assert not any(says(text, "17") for text in ("3.17", "170", "117", "17.5"))
+
+
+def test_bars_for_categories_stand_at_their_own_names():
+    def places(*texts):
+        axis = PlotAxis("", (-1, 3), False, ticks=tuple(enumerate(texts)))
+        return places_of(axis, ["low", "very low", "high"])
+
+    assert list(places("Low", "Very low", "High")) == [0, 1, 2]
+    assert places("high", "low", "very low") is None
+    assert places() is None

@@ -63,6 +63,8 @@ class PlotAxis:
     percent_ticks: bool = False
     divided: bool = False
     """It was drawn in per cent, and is read here in proportions."""
+    ticks: tuple[tuple[float, str], ...] = ()
+    """Their places and texts, when they are names."""
 
     @property
     def span(self) -> float:
@@ -164,7 +166,7 @@ def _axis(data: dict[str, Any]) -> tuple[PlotAxis, Callable[[np.ndarray], np.nda
     read = [_NUMBER.fullmatch(text.replace("−", "-").replace(",", "")) for _, text in ticks]
     numbers = [found for found in read if found]
     if len(ticks) < 2 or len(numbers) < len(ticks):
-        return axis, lambda values: values
+        return replace(axis, ticks=tuple(ticks)), lambda values: values
     at, shown = np.array([at for at, _ in ticks]), np.array([float(found[1]) for found in numbers])
     axis = replace(axis, percent_ticks=all(found[2] for found in numbers))
     # Ticks are rounded, which does not move what is drawn.

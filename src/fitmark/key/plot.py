@@ -154,10 +154,11 @@ def points(x: Any, y: Any, *, size: Any = None) -> None:
     _draw(what, _one(geometry.points), work_out, x=x, y=y, **sized)
 
 
-def heights(x: Sequence[float], y: Any, *, name: Words | None = None, bars: bool = False) -> None:
+def heights(x: Sequence[Any], y: Any, *, name: Words | None = None, bars: bool = False) -> None:
     """A height at each value of `x`, as bars, spikes, points or a line.
 
-    Tails near 0 may be left off. `bars` accepts only bars and spikes.
+    `x` has numbers, or the names on the ticks. Tails near 0 may be left off.
+    `bars` accepts only bars and spikes.
 
         key.plot.heights(range(3), [0.25, 0.5, 0.25], bars=True)
     """
@@ -165,9 +166,13 @@ def heights(x: Sequence[float], y: Any, *, name: Words | None = None, bars: bool
     def work_out(y: Any) -> dict[str, Any]:
         if np.shape(y) != (len(x),) or len(x) < 2:
             raise BadKey(f"heights needs one y for each of its {len(x)} values of x, two or more.")
-        return {"x": np.asarray(x, float), "y": y, "separate": bars}
+        return {"y": y}
 
-    _draw("the heights", _one(geometry.heights, name), work_out, y=y)
+    def find(panel: Panel, y: np.ndarray) -> list[Shape]:
+        at = features.places_of(panel.x, x) if isinstance(x[0], str) else np.asarray(x, float)
+        return [] if at is None else geometry.heights(panel, at, y, bars)
+
+    _draw("the heights", _one(find, name), work_out, y=y)
 
 
 def vertical(*values: Any, name: Words | None = None) -> None:

@@ -101,6 +101,13 @@ def are_named(panel: Panel, found: Sequence[Sighting] | None) -> bool:
     return borne == {str(name) for _, name in named}
 
 
+def places_of(axis: PlotAxis, names: Sequence[str]) -> np.ndarray | None:
+    """Where the ticks with these names are, if they come in this order."""
+    meant = [(at, wording.meant_by(text, names)) for at, text in axis.ticks]
+    in_order = [each for _, each in meant] == [{at} for at in range(len(names))]
+    return np.array([at for at, _ in meant]) if in_order else None
+
+
 def bears_text(panel: Panel, at: np.ndarray, text: str) -> bool:
     """A caption beside the place, or a legend's entry for a marker on it, has these words."""
     if any(says(name, text) for shape in geometry.spot(panel, at) for name in shape.names):

@@ -98,7 +98,7 @@ def comes_first(text: str, words: Words, others: Words) -> bool:
     """One of these very words comes before any way of saying the others."""
     own = [each.start for group in groups(words) for each in mentions(text, group) if each.word]
     rest = [each.start for group in groups(others) for each in mentions(text, group)]
-    return bool(own) and all(min(own) <= start for start in rest)
+    return bool(own) and all(min(own) < start for start in rest)
 
 
 def means_another(text: str, words: Words, scales: bool = False) -> bool:
@@ -114,7 +114,7 @@ def event_in(label: str) -> str | None:
 
 
 def side(text: str) -> int:
-    """-1 for a text such as "mean - 2 SD", 1 for "upper limit", and 0 if it says both or neither."""
+    """-1 for a text like "mean - 2 SD", 1 for "upper limit", and 0 if it says both or neither."""
     lower, upper = (bool(re.search(each, plain(text))) for each in _SIDES)
     return 0 if "±" in plain(text) else upper - lower
 
