@@ -76,8 +76,8 @@ def _follows(points: np.ndarray, x: np.ndarray, y: np.ndarray, rise: float, heig
 
 def _markers_on(panel: Panel, lines: list[Shape]) -> list[Shape]:
     def is_dotted(line: Shape, dots: Shape) -> bool:
-        corners = (np.unique(each.points, axis=0) for each in (line, dots))
-        return line.style == dots.style or np.array_equal(*corners)
+        corners, marked = (np.unique(each.points, axis=0) for each in (line, dots))
+        return line.style == dots.style or np.array_equal(corners, marked)
 
     return [dots for dots in panel.of_kind("points") if any(is_dotted(s, dots) for s in lines)]
 
