@@ -73,14 +73,12 @@ def _bars(study: Study, x: str, held: Profile) -> _Picture:
     else:
         each = f'key.prediction("fit", at={at})'
         lines += [f"heights = {predicting(study, 'cases')}"]
-    # A bar stands at the number that its tick shows.
-    places = f"range({len(grid)})" if isinstance(grid[0], str) else literal(grid)
     return _Picture(
         f"Draw a bar for each of these values of {span(x)}, in this order: "
         f"{', '.join(map(span, grid))}. Its height is {shown}, according to `fit`.{_holding(held)}",
         x,
         [f"grid = {literal(grid)}", *lines, "ax.bar([str(each) for each in grid], heights)"],
-        f"heights({places}, key.vector({{x: {each} for x in {literal(grid)}}}))",
+        f"heights({literal(grid)}, key.vector({{x: {each} for x in {literal(grid)}}}))",
     )
 
 
