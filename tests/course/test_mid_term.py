@@ -97,6 +97,17 @@ def test_a_download_for_a_renamed_assignment_is_refused_by_todays_name(course, r
     assert "those of week1, not of quiz" in refusal.output
 
 
+def test_the_names_of_unreadable_files_do_not_outvote_a_stamp(course, run):
+    shutil.copytree(course.source(NAME), course.source("week2"))
+    (course.source("week2") / "quiz.ipynb").rename(course.source("week2") / "hw.ipynb")
+    files = [json.dumps(filled(course, AUTOMATIC)), "%PDF", "%PDF"]
+    people = simulated.CLASS[:3]
+    works = [simulated.Work(who, {"hw.ipynb": f}) for who, f in zip(people, files, strict=True)]
+    simulated.write_zip(course.root / "work.zip", simulated.entries("canvas", works))
+    simulated.write_csv(course.root / "roster.csv", simulated.roster_rows("canvas", people))
+    assert "3 new" in run("import", NAME, "work.zip", "--roster", "roster.csv").output
+
+
 def test_work_whose_folder_is_gone_waits_when_its_points_change(course, run):
     hand_in(course, "ann", AUTOMATIC)
     folder = hand_in(course, "bob", AUTOMATIC)

@@ -20,7 +20,7 @@ _BYTES = 4 * 2**20
 def check_assignment(
     course: Course, assignment: str, archive: Archive, uploads: Sequence[Upload]
 ) -> None:
-    """By the notebooks' stamps. Those without one go by their prompts, and then by their names."""
+    """By the notebooks' stamps. Those without go by their prompts; by names if none has one."""
     sent = list(_notebooks(archive, uploads[:: 1 + len(uploads) // _SAMPLE]))
     stamps = [stamp_in(text) for _, text in sent]
     target = load_assignment(course, assignment) if any(stamps) else None
@@ -35,7 +35,7 @@ def check_assignment(
     for (file, text), stamp in zip(sent, stamps, strict=True):
         if not (target and stamp):
             named = [n for n in names if squash(PurePosixPath(file).stem).startswith(stems[n])]
-            votes.update(_most_alike(_prompts(text), prompts) or named)
+            votes.update(_most_alike(_prompts(text), prompts) or ([] if target else named))
         elif not target.is_other(stamp):
             votes[assignment] += 1
         elif stamp.identity in named_today:
