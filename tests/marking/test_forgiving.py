@@ -39,6 +39,16 @@ def test_a_choice_in_words(text, outcome):
 
 
 @pytest.mark.parametrize(
+    ("pick", "outcome"),
+    [("0.3", "correct"), (0.3, "correct"), (0.5, "wrong"), ("0.1", "wrong"), ("0.25", "manual")],
+)
+def test_a_choice_given_as_its_number(pick, outcome):
+    prompt = "Which threshold: **a.** 0.5, **b.** 0.3 or **c.** 0.1."
+    (verdict,) = sit(key_of(CHOICE), f"pick = {pick!r}", prompt=prompt)
+    assert verdict.outcome == outcome
+
+
+@pytest.mark.parametrize(
     ("code", "credit"),
     [
         ("d.debt.mean(), d.years.mean()", 1),

@@ -82,6 +82,7 @@ TITLES = {
     "wrong-weights": "Rows weighted differently",
     # In a quantity
     "accuracy-for-measure": "Accuracy given instead",
+    "adjacent-categories": "Neighbouring categories only",
     "against-baseline": "Compared with the baseline instead",
     "aic-for-bic": "AIC for BIC",
     "all-orders-counted": "Every order counted",
@@ -174,6 +175,7 @@ TITLES = {
     "mean-of-logs-for-log-of-mean": "Mean of the logs for log of the mean",
     "minority-for-majority": "Minority for majority class",
     "minus-2-loglik-for-deviance": "−2 log-likelihood for deviance",
+    "misses-one-way": "Misses counted in one direction only",
     "missing-binomial-coefficient": "Binomial coefficient left out",
     "missing-factor-2": "Factor of 2 left out",
     "missing-factorial": "Factorial left out",

@@ -65,7 +65,7 @@ def _quoted(text: str, prompt: str) -> set[str]:
         letter
         for letter, words in options
         if (said.count(" ") + 1 >= _FEWEST_WORDS and _begins(_words(words), said))
-        or said in map(_words, re.split(r"[,.:(]|\b(?:or|and)\b", words)[:2])
+        or said in map(_words, re.split(r"[,:(]|\.(?!\d)|\b(?:or|and)\b", words)[:2])
     }
     return whole or (begun if len(begun) == 1 else set())
 

@@ -73,7 +73,7 @@ def landings(expectation: Expectation, basis: Basis, history: History) -> Iterat
 
     def in_the_working() -> list[Landing]:
         found = list(landed(answer, _step_size(answer, start)))
-        for step in _models(answer):
+        for step in models_used(answer):
             found += landed(answer, _terms(answer, step, start))
             found += landed(answer, _statistics(step, start))
         return found + list(landed(answer, _profiles(expectation, start)))
@@ -96,7 +96,7 @@ def landings(expectation: Expectation, basis: Basis, history: History) -> Iterat
             with suppress(Exception):
                 yield _NEIGHBOUR, "{given} is only a step on the way.", start.value(step)
     if answer.scale == "ratio":
-        for step in _models(answer):
+        for step in models_used(answer):
             with suppress(Exception):
                 yield from _risk_ratios(start.value(step).point)
 
@@ -121,7 +121,7 @@ def _values(other: Expectation, history: History) -> Iterator[Value]:
         yield from (own.value for own in history.answers() if own.expectation is other)
 
 
-def _models(answer: Quantity) -> list[Quantity]:
+def models_used(answer: Quantity) -> list[Quantity]:
     users = (step for step in answer.tree if step.model is None)
     return list(dict.fromkeys(x for step in users for x in step.inputs.values() if x.model))
 

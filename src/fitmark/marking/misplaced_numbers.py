@@ -6,7 +6,7 @@ They are so many that only an unrounded answer can single one out.
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,21 @@ import numpy as np
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Quantity, Value
+from fitmark.calculation.rounding import digit, round_to
 from fitmark.calculation.worked_solution import plain
-from fitmark.marking.general_slips import Landing, Slip, landed, profile_steps, starting_from
+from fitmark.marking import sentences
+from fitmark.marking.general_slips import (
+    Landing,
+    Slip,
+    landed,
+    models_used,
+    profile_steps,
+    starting_from,
+)
 
 _NAME = "another-value"
 _MOST_NUMBERS = 60
+_MOST_ROUNDED = 3
 _CELLS = ("true negatives", "false positives", "false negatives", "true positives")
 
 
@@ -29,7 +39,7 @@ def landings(expectation: Expectation, start: Evaluation) -> list[Landing]:
         numbers = _stated_numbers(expectation)
         found = [
             landing
-            for slips in (_replaced, _exchanged, _in_the_profile, _in_a_table)
+            for slips in (_replaced, _exchanged, _in_the_profile, _in_a_table, _rounded)
             for landing in landed(answer, slips(answer, start, numbers))
         ]
         right = start.value(answer).point
@@ -96,6 +106,18 @@ def _in_the_profile(answer: Quantity, start: Evaluation, numbers: list[float]) -
                 )
         for sentence, at in changes:
             yield _NAME, sentence, starting_from(start, step, replace(profile, at=profile.at | at))
+
+
+def _rounded(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Slip]:
+    """Each coefficient cut short in its own way, as 6.72 and −0.012 are."""
+    name, _title, sentence = sentences.ROUNDED_TOO_EARLY
+    for step in models_used(answer):
+        fit = start.value(step).point
+        if fit.coefficients.size <= _MOST_ROUNDED:
+            ways = ({b, *(round_to(b, digit(b, n)) for n in (2, 3))} for b in fit.coefficients.flat)
+            for each in product(*ways):
+                typed = replace(fit, coefficients=np.reshape(each, fit.coefficients.shape))
+                yield name, sentence, starting_from(start, step, typed)
 
 
 def _in_a_table(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Slip]:

@@ -32,6 +32,18 @@ def against_baseline(model: Fit) -> np.ndarray:
     return np.array(found)
 
 
+@lru_cache(maxsize=64)
+def between_neighbours(model: Fit) -> np.ndarray:
+    """Each category against the one below, on the rows of those two alone. Cuts by terms."""
+    y = model.outcome()
+    x = np.column_stack([np.ones(len(y)), model.matrix()])
+    found = []
+    for upper in range(1, len(model.categories)):
+        rows = np.isin(y, [upper - 1, upper])
+        found.append(_binary(model.link, x[rows], y[rows] == upper, model.trials()[rows])[1:])
+    return np.array(found)
+
+
 def at_each_cut(model: Fit) -> tuple[np.ndarray, np.ndarray]:
     """The slopes for "above the cut", cuts by terms, and their joint covariance (Brant, 1990)."""
     rows = model.design.on(None)

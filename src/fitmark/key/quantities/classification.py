@@ -233,6 +233,12 @@ def accuracy(matrix: Any) -> Quantity:
             "You have counted only one kind of error. Misses and false alarms are both wrong.",
             lambda m: Several(1 - np.triu(each, 1).sum() / m.sum() for each in (m, m.T) if m.all()),
         ),
+        extra(
+            "extra-rows",
+            "Your true negatives include the real positives. Take the false positives from the "
+            "real negatives, not from all the rows.",
+            lambda m, value: value + m[1].sum() / m.sum() if len(m) == 2 else None,
+        ),
     )
 
 

@@ -56,6 +56,11 @@ def mean_of_logs(values: Any) -> Quantity:
             "{given} is the log of the mean. Take the log of each value first.",
             lambda x: np.log(x.mean()),
         ),
+        extra(
+            "another-value",
+            "You have added 1 before taking each log. Take the logs of the values as they are.",
+            lambda x: np.log1p(x).mean(),
+        ),
         _BASE_10,
         noise=5e-4,
         x=values,
@@ -179,6 +184,11 @@ def _mean(eta: Quantity, at: At, rest: str | None, exposure: Any) -> Quantity:
             "log-count-for-count",
             "{given} is the log of the expected count. Exponentiate it.",
             lambda value: np.log(value),
+        ),
+        extra(
+            "log-count-for-count",
+            "You have multiplied η itself by the exposure. Exponentiate it first, to get the rate.",
+            exposed(lambda rate, exposure: np.log(rate) * exposure),
         ),
         extra(
             "exposure-not-logged",

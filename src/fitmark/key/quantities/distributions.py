@@ -232,6 +232,11 @@ def poisson_probability(k: int, rate: Any, periods: float = 1, tail: str = "exac
             lambda value: value * special.factorial(k) if k > 1 else None,
         ),
         _tail_for_point(lambda mean: special.pdtr(k, mean) if k else None),
+        extra(
+            "another-value",
+            "You have the count and the mean in each other's places. SciPy takes the count first.",
+            lambda mean: np.exp(special.xlogy(mean, k) - k - special.gammaln(mean + 1)) or None,
+        ),
         percent(extra),
         scale="probability",
         shortcuts=_PMF,

@@ -11,7 +11,7 @@ from fitmark.calculation.quantity import Quantity
 from fitmark.key.quantities import model_values
 from fitmark.key.quantities.linear_predictor import At, linear_predictor, one_category
 from fitmark.key.shortcuts import PREDICTION
-from fitmark.key.step import Several, as_step, define, slip
+from fitmark.key.step import Several, as_step, define, extra, slip
 from fitmark.models import Fit
 
 
@@ -62,6 +62,13 @@ def softmax(source: Any, at: At = None, rest: str | None = None, category: Any =
             "exp(η) is a category's chance relative to the baseline. Divide by the total of these.",
             lambda weights: weights,
         ),
+        extra(
+            "another-value",
+            "You have given the baseline an η of 1. Its η is 0, and it is exp(0) that is 1.",
+            _baseline_at_one,
+        )
+        if has_baseline
+        else None,
         scale="probability",
         labels="weights",
         shortcuts=PREDICTION,
@@ -72,6 +79,11 @@ def softmax(source: Any, at: At = None, rest: str | None = None, category: Any =
 
 def _with_baseline(etas: Any, model: Fit) -> Any:
     return np.insert(etas, model.category(model.baseline), 0)
+
+
+def _baseline_at_one(weights: Any) -> Any:
+    mistaken = np.where(weights == 1, np.e, weights)
+    return mistaken / mistaken.sum() if np.any(weights == 1) else None
 
 
 def _any_baseline(weights: Any, mistaken: Any) -> Several:

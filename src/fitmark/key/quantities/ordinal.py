@@ -11,7 +11,7 @@ from fitmark.calculation.quantity import BadKey, Quantity
 from fitmark.calculation.worked_solution import number
 from fitmark.key.custom import entry
 from fitmark.key.quantities import model_values
-from fitmark.key.quantities.binary_fits import at_each_cut
+from fitmark.key.quantities.binary_fits import at_each_cut, between_neighbours
 from fitmark.key.quantities.linear_predictor import At, linear_predictor
 from fitmark.key.quantities.multinomial import softmax
 from fitmark.key.shortcuts import CUTPOINTS, PREDICTION
@@ -221,6 +221,12 @@ def category_probabilities(
             ),
         ),
         extra(
+            "cumulative-for-category",
+            "Between the first and the last, you have left the probabilities cumulative. Subtract "
+            "from each the one before it.",
+            lambda cumulative: np.append(cumulative, 1 - cumulative[-1]),
+        ),
+        extra(
             "categories-reversed",
             "Your categories are in reverse order. List them from lowest to highest.",
             lambda value: value[::-1],
@@ -261,6 +267,11 @@ def cut_slopes(model: Any, term: str) -> Quantity:
             "These slopes come from fits with that predictor alone. Keep the others in each one.",
             alone,
         ),
+        extra(
+            "adjacent-categories",
+            "Each of your fits has only the two categories beside its cut. Use all the rows.",
+            lambda model: between_neighbours(model)[:, model.position(term)],
+        ),
         scale="coefficient",
         labels=_cuts,
         model=model,
@@ -281,16 +292,26 @@ def brant(model: Any, term: str | None = None) -> Quantity:
     key.brant("ordered")
     """
 
-    def formula(model: Fit) -> float:
+    def statistic(model: Fit, tested: str | None) -> float:
         slopes, covariance = at_each_cut(model)
-        contrasts = _contrasts(model, term)
+        contrasts = _contrasts(model, tested)
         gaps = contrasts @ slopes.ravel()
         return gaps @ np.linalg.solve(contrasts @ covariance @ contrasts.T, gaps)
 
     return define(
-        formula,
+        lambda model: statistic(model, term),
         "Weigh the differences between the cuts' slopes, $d$, by their covariance, $V$: "
         r"$d^\top V^{-1} d = {value}$.",
+        extra(
+            "covariance-ignored",
+            "You have added up the predictors' own statistics. They are not independent, so the "
+            "overall statistic is not their sum.",
+            lambda model: (
+                sum(statistic(model, x) for x in model.terms) if model.terms[1:] else None
+            ),
+        )
+        if term is None
+        else None,
         scale="chi2",
         noise=lambda value: 1e-3 * value,
         model=_with_link(model, LOGIT),

@@ -17,7 +17,7 @@ from fitmark.key.step import as_step, define, extra, slip
 _INVERTED = slip(
     "inverted-ratio",
     "{given} is the ratio upside down: it is for a fall in the predictor, or for the opposite "
-    "outcome. Keep the coefficient's own sign.",
+    "outcome. Check the coefficient's sign, and which outcome your model counts as the event.",
     lambda value: 1 / value,
 )
 

@@ -196,6 +196,10 @@ def category_accuracy(
         right = abs(model.predict(table).argmax(axis=1) - model.outcome(table)) <= steps
         return np.average(right, weights=model.trials(table))
 
+    def one_way(model: Fit, table: pd.DataFrame | None = None) -> Several:
+        miss = model.predict(table).argmax(axis=1) - model.outcome(table)
+        return Several(np.average(x <= within, weights=model.trials(table)) for x in (miss, -miss))
+
     close = f"no more than {within} from the real one" if within else "the real one"
     return define(
         score,
@@ -210,6 +214,13 @@ def category_accuracy(
             "{given} counts the near misses only. The exact matches count too.",
             lambda model, value, table=None: value - score(model, table, 0) if within else None,
         ),
+        extra(
+            "misses-one-way",
+            "You have let every miss in one direction count as close. Take the absolute value.",
+            one_way,
+        )
+        if within
+        else None,
         percent(),
         _on_training_rows(extra, score),
         scale="probability",
