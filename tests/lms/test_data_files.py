@@ -176,3 +176,9 @@ def test_what_pandas_writes_comes_back(tmp_path_factory, rows, form, index, enco
     path = tmp_path_factory.mktemp("data") / "d.csv"
     table.to_csv(path, sep=form[0], decimal=form[1], index=index, encoding=encoding)
     pd.testing.assert_frame_equal(read_data(path), table)
+
+
+def test_an_accent_stored_in_two_ways_is_one_level(tmp_path):
+    table = pd.DataFrame({"group": ["très", "tre\u0300s"], "y": [0, 1]})
+    table.to_excel(tmp_path / "d.xlsx", index=False)
+    assert list(read_data(tmp_path / "d.xlsx").group) == ["très", "très"]

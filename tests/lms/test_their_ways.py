@@ -277,3 +277,12 @@ def test_a_copys_notebooks_without_a_stamp_are_told_by_their_prompts(desk):
     with pytest.raises(WrongCall, match="those of next"):
         desk.download("canvas", [Work(p, {"hw.ipynb": texts["next"]}) for p in CLASS])
     assert desk.snapshot() == before
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
+def test_a_student_who_is_excused_in_the_settings_gets_no_row(desk, lms):
+    desk.download(lms, [Work(MARA)])
+    results = [result(MARA.id(lms), 5)]
+    assert len(desk.export(results, lms)[0]) == 2
+    desk.set_up(f'[assignments.hw]\nexcused = ["{MARA.id(lms).upper()}"]')
+    assert len(desk.export(results, lms)[0]) == 1

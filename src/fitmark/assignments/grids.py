@@ -128,7 +128,7 @@ def _shown(cell: Any) -> str:
         return str(value).zfill(len(cell.number_format))
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else str(value).strip()
+    return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
 
 
 def too_big(path: Path, max_bytes: int) -> FitmarkError:

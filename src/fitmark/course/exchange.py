@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader.exchange import ExchangeError, ExchangeFactory
-from nbgrader.exchange.default import ExchangeReleaseAssignment, ExchangeReleaseFeedback
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash, temp_attrs
 from traitlets import TraitError
 
@@ -19,29 +19,8 @@ from fitmark.files import write_atomically
 _RECEIPT = ("timestamp.txt", "submission_secret.txt")
 
 
-class CheckedRelease(ExchangeReleaseAssignment):
-    """For `nbgrader release_assignment`: checks the solutions, then uses the machine's exchange."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._options = options
-
-    def start(self) -> None:
-        from fitmark.course.preparing.exposure import refuse_if_exposed
-
-        course, name = Course(self.coursedir, self.config), self.coursedir.assignment_id
-        try:
-            if name in course.assignments():
-                refuse_if_exposed(course, name)
-        except FitmarkError as error:
-            self.fail(str(error))
-        make = ExchangeFactory(config=read_config()).release_assignment
-        action = ExchangeReleaseAssignment if make is CheckedRelease else make
-        action(**self._options).start()
-
-
 def has_exchange(course: Course) -> bool:
-    ours = f"{__name__}.{CheckedRelease.__name__}"
+    ours = "fitmark.course.preparing.exposure.CheckedRelease"
     configs = course.config, read_config()
     elsewhere = any(c.ExchangeFactory.get("release_assignment", ours) != ours for c in configs)
     return bool(course.directory.course_id) and (elsewhere or course.exchange_root.is_dir())
