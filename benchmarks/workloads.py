@@ -14,9 +14,10 @@ from fitmark import marking
 from fitmark.assignments.assignment import Assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.keys import Keys
-from fitmark.course.preparing.new_course import init_course, shipped_folder
+from fitmark.course.preparing.new_course import init_course
 from fitmark.demo.sitting import Sitting
 from fitmark.files import write_folder
+from fitmark.own_code import shipped_folder
 
 NAMES = {"typical": "02-binary-logit", "heavy": "heavy"}
 

@@ -216,6 +216,12 @@ _TYPED_NUMBER = re.compile(
 )
 _HEDGES = {"or", "not", "maybe", "least", "most", "squared", "e", "pi"}
 _FALLS = {"decrease", "drop", "fall", "fewer", "less", "lower", "reduction", "smaller"}
+_SPELT = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+# A word before a whole number labels it, as in "Authority 56", unless it changes its meaning.
+_LABEL = re.compile(
+    r"^(?!(?:not|maybe|minus|negative|below|above|under|over|exp|log|sqrt|root|half|twice) )"
+    r"[a-z]{2,} (?:no\.? |number |#)?(?=\d+$)"
+)
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
 
 
@@ -224,6 +230,7 @@ def numbers_in(text: str, in_per_cent: bool = False) -> list[float]:
     text = " ".join(text[:1000].casefold().replace("−", "-").split())
     text = re.sub(r"per ?cent\b", "%", text)
     text = re.sub(r"(?<=\S) \((?!or\b|maybe)[^()]*\)$", "", text)  # A remark in brackets.
+    text = str(_SPELT.index(text)) if text in _SPELT else _LABEL.sub("", text)
     try:
         return [_number_in(text, in_per_cent)]
     except ValueError:
@@ -336,6 +343,8 @@ class _Check:
 
     def _count(self, name: str, count: int, form: str) -> None:
         answer = self._find(name)
+        if count == 1 and isinstance(answer, str):
+            answer = answer.replace(" to ", ":")  # Odds of "3 to 2".
         try:
             numbers = _entries(answer)
         except (TypeError, ValueError):

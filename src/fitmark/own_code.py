@@ -9,6 +9,11 @@ PACKAGE = Path(__file__).resolve().parent
 _ROOT = PACKAGE.parent
 
 
+def shipped_folder() -> Path:
+    # A wheel carries a copy of the course. A checkout is the course itself.
+    return PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else _ROOT.parent
+
+
 @cache
 def code_digest() -> str:
     """Changes with any of fitmark's code or templates, so that an upgrade redoes its work."""

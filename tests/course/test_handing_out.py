@@ -14,11 +14,11 @@ import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell
 
+from fitmark.assignments import exposure
 from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.keys import table_given
 from fitmark.course.grading.grade import grade
-from fitmark.course.preparing import exposure
 from fitmark.course.preparing.new_course import init_course, init_next_term
 from fitmark.course.preparing.practice_folder import write_practice
 from fitmark.course.preparing.release import release

@@ -163,6 +163,18 @@ def test_a_penalty_comes_and_goes_with_the_deadline(marked, regrade):
         assert not gradebook.find_submission(NAME, "eight").late_submission_penalty
 
 
+def test_an_extension_that_only_nbgrader_knows_holds_the_penalty(marked, regrade):
+    settings = 'time_zone = "America/New_York"\n[late]\npercent_per_day = 10\n'
+    settings += '[assignments.quiz]\ndue = "2027-03-13 23:59"\n'
+    (marked.root / "fitmark.toml").write_text(settings)
+    with open_gradebook(marked) as gradebook:
+        gradebook.grant_extension(NAME, "eight", days=7)
+    assert regrade(marked).of["eight"].status == "review"
+    (marked.root / "fitmark.toml").write_text(settings + "extensions = { eight = 7 }\n")
+    result = regrade(marked).of["eight"]
+    assert (result.status, result.score) == ("graded", 7)
+
+
 def test_a_deadline_set_in_nbgrader_uses_its_plug_in(marked, regrade):
     with (marked.root / "nbgrader_config.py").open("a") as file:
         file.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")

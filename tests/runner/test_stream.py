@@ -19,7 +19,7 @@ EVENTS = [
     {"type": "Clear", "wait": True},
     {"type": "Traceback", "ename": "E", "evalue": "v", "lines": ["a"]},
     {"type": "Cut"},
-    {"type": "Remark", "text": "n"},
+    {"type": "RunNote", "text": "n"},
     {"type": "Done", "serial": 1, "value": 0.5, "answer": {"kind": "list", "items": [1]}},
     {"type": "Done", "serial": 1, "failure": {"kind": "exception", "message": "m", "line": 2}},
 ]
@@ -66,7 +66,7 @@ def read(data, chance):
                 done = event
                 if len(event.answer):
                     answers["x"] = protocol.read_answer(event.answer)
-            elif not isinstance(event, protocol.Remark):
+            elif not isinstance(event, protocol.RunNote):
                 outputs.add(event)
         data = data[size:]
     return StepResult(outputs.finish(), done and done.failure, answers, done and done.value)

@@ -172,7 +172,10 @@ def _axis(data: dict[str, Any]) -> tuple[PlotAxis, Callable[[np.ndarray], np.nda
     # Ticks are rounded, which does not move what is drawn.
     decimals = max(len(found[1].partition(".")[2]) for found in numbers)
     for factor in (1, 100):
-        if np.all(np.abs(at * factor - shown) <= 0.501 * 10.0**-decimals):
+        off = at * factor - shown
+        # Ticks that are all moved alike stand under the middles of groups of bars.
+        moved = np.ptp(off) < 1e-9 < abs(off[0])
+        if not moved and np.all(np.abs(off) <= 0.501 * 10.0**-decimals):
             return axis, partial(np.multiply, factor)
     first, last = np.diff(shown)[[0, -1]] / np.diff(at)[[0, -1]]
 

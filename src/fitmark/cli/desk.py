@@ -1,6 +1,7 @@
 """`fitmark mark`: the marking desk, and shares of its work for markers elsewhere."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -84,7 +85,7 @@ def open_the_desk(
         say("Each mark is saved as you give it. Press Ctrl-C to close the desk.")
 
     serve(course.root, name, marker, port, browser, announce)
-    say(f"\nThe desk is closed. `fitmark feedback {name}` puts the marks on the feedback pages.")
+    say(f"\nThe desk is closed. `fitmark feedback {shlex.quote(name)}` updates the pages.")
 
 
 def _graded_last(course: "Course") -> str:

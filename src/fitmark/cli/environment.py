@@ -25,7 +25,7 @@ def environment(
 
     From then on, `grade` runs a notebook that was saved on those libraries with them.
     """
-    from fitmark.course.environments import add_environment, remove_environment
+    from fitmark.course.environment_builder import add_environment, remove_environment
     from fitmark.runner.environments import environments
     from fitmark.runner.other_python import COLAB_PYTHON, resolved
 

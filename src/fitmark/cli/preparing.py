@@ -82,9 +82,9 @@ def release(assignment: str, redraw: bool, jobs: int | None) -> None:
 
     Where nbgrader's exchange is set up, it is published there too.
     """
+    from fitmark.assignments.exposure import refuse_if_exposed
     from fitmark.course import exchange
     from fitmark.course.preparing import release as releasing
-    from fitmark.course.preparing.exposure import refuse_if_exposed
     from fitmark.course.running import Runner
 
     course, name = open_assignment(assignment)

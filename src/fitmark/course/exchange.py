@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader.exchange import ExchangeError, ExchangeFactory
-from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.exchange.default import ExchangeReleaseAssignment, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash, temp_attrs
 from traitlets import TraitError
 
+from fitmark.assignments.exposure import refuse_if_exposed
 from fitmark.assignments.folder import Course, folder_name, read_config
 from fitmark.errors import FitmarkError
 from fitmark.files import write_atomically
@@ -19,8 +20,27 @@ from fitmark.files import write_atomically
 _RECEIPT = ("timestamp.txt", "submission_secret.txt")
 
 
+class CheckedRelease(ExchangeReleaseAssignment):
+    """For `nbgrader release_assignment`: checks the solutions, then uses the machine's exchange."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._options = options
+
+    def start(self) -> None:
+        course, name = Course(self.coursedir, self.config), self.coursedir.assignment_id
+        try:
+            if name in course.assignments():
+                refuse_if_exposed(course, name)
+        except FitmarkError as error:
+            self.fail(str(error))
+        make = ExchangeFactory(config=read_config()).release_assignment
+        action = ExchangeReleaseAssignment if make is CheckedRelease else make
+        action(**self._options).start()
+
+
 def has_exchange(course: Course) -> bool:
-    ours = "fitmark.course.preparing.exposure.CheckedRelease"
+    ours = f"{__name__}.{CheckedRelease.__name__}"
     configs = course.config, read_config()
     elsewhere = any(c.ExchangeFactory.get("release_assignment", ours) != ours for c in configs)
     return bool(course.directory.course_id) and (elsewhere or course.exchange_root.is_dir())

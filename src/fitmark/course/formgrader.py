@@ -6,6 +6,7 @@ in the environment imports this module, so fitmark's workflows are imported only
 
 import html
 import json
+import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -65,8 +66,8 @@ _STOCK_NAMES = {"assign": "generate_assignment", "release": "release_assignment"
 
 
 def _press(course: Course, name: str, student: str | None, action: str) -> Iterator[str]:
+    from fitmark.assignments.exposure import refuse_if_exposed
     from fitmark.course import exchange, plugins
-    from fitmark.course.preparing.exposure import refuse_if_exposed
 
     if name not in course.assignments():
         raise FitmarkError(f"{name} has no notebook in the course's source folder yet.")
@@ -77,7 +78,9 @@ def _press(course: Course, name: str, student: str | None, action: str) -> Itera
         refuse_if_exposed(course, name)
         exchange.publish_assignment(course, name)
     elif not students:
-        raise FitmarkError(f"Nobody's {name} is graded yet. Run `fitmark grade {name}` first.")
+        raise FitmarkError(
+            f"Nobody's {name} is graded yet. Run `fitmark grade {shlex.quote(name)}`."
+        )
     elif action == "release_feedback":
         yield from _hand_back(course, name, students)
     elif action == "autograde":
@@ -172,7 +175,7 @@ def _not_current(course: Course, name: str, student: str) -> str:
         return ""
     newer = inputs["submission"] != record.inputs.get("submission")
     cause = "Other work has been handed in" if newer else "The assignment or a time has changed"
-    return f"{cause} since this copy was graded. Run `fitmark grade {name}` before you mark it."
+    return f"{cause} since this copy was graded. Run `fitmark grade {shlex.quote(name)}` first."
 
 
 def _load_jupyter_server_extension(server: Any) -> None:

@@ -13,11 +13,11 @@ from typing import Any
 from nbconvert.exporters import Exporter
 from nbgrader.converters import NbGraderException
 
+from fitmark.assignments.exposure import refuse_if_exposed
 from fitmark.assignments.folder import Course, folder_name
 from fitmark.assignments.lock import locked
 from fitmark.course import exchange
 from fitmark.course.grading.grade import Graded, grade
-from fitmark.course.preparing.exposure import refuse_if_exposed
 from fitmark.course.preparing.release import release
 from fitmark.course.running import Runner
 from fitmark.errors import FitmarkError

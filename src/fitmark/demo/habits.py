@@ -4,7 +4,7 @@ import math
 import re
 from random import Random
 
-from fitmark.demo.sitting import Answer, Sitting
+from fitmark.demo.sitting import Sitting, TypedAnswer
 
 
 def follows_the_lecture(sitting: Sitting, luck: Random) -> None:
@@ -80,7 +80,7 @@ def mistypes_a_name(sitting: Sitting, luck: Random) -> None:
             return
 
 
-def _make_mistake(sitting: Sitting, answer: Answer, luck: Random) -> None:
+def _make_mistake(sitting: Sitting, answer: TypedAnswer, luck: Random) -> None:
     values = list(answer.landing.mistakes.values())
     (value,) = luck.choices(values, weights=[4.0**-rank for rank in range(len(values))])
     if not isinstance(value, float):
@@ -92,13 +92,13 @@ def _make_mistake(sitting: Sitting, answer: Answer, luck: Random) -> None:
     sitting.assign(answer, same[-1] if same else f"{value:.6g}")
 
 
-def _hardness(answer: Answer) -> float:
+def _hardness(answer: TypedAnswer) -> float:
     return Random(answer.landing.variable).uniform(0.2, 1.8)
 
 
-def _is_alone(sitting: Sitting, answer: Answer) -> bool:
+def _is_alone(sitting: Sitting, answer: TypedAnswer) -> bool:
     return len(re.findall(rf"\b{answer.landing.variable}\b", sitting.sources[answer.cell])) == 1
 
 
-def _has_own_line(sitting: Sitting, answer: Answer) -> bool:
+def _has_own_line(sitting: Sitting, answer: TypedAnswer) -> bool:
     return bool(re.search(rf"(?m)^{answer.landing.variable} = ", sitting.sources[answer.cell]))

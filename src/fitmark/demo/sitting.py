@@ -10,7 +10,7 @@ from fitmark.marking import ExpectedValues
 
 
 @dataclass(frozen=True)
-class Answer:
+class TypedAnswer:
     cell: int
     landing: ExpectedValues
 
@@ -28,18 +28,18 @@ class Sitting:
         indices = filter(self.notebook.is_answer, range(len(self.notebook.cells)))
         self.sources = {index: self.notebook.solution_at(index)["source"] for index in indices}
 
-    def answers(self, *kinds: str) -> Iterator[Answer]:
+    def answers(self, *kinds: str) -> Iterator[TypedAnswer]:
         for question in self.notebook.questions:
             cells = [index for index in question.cells if index in self.sources]
             for landing in self.landings.get(question.id, []) if cells else []:
                 if landing.kind in kinds:
-                    yield Answer(cells[-1], landing)
+                    yield TypedAnswer(cells[-1], landing)
 
     @property
     def code(self) -> str:
         return "\n".join(self.sources[index] for index in self._code_cells())
 
-    def is_used_later(self, answer: Answer) -> bool:
+    def is_used_later(self, answer: TypedAnswer) -> bool:
         later = [self.sources[index] for index in self._code_cells() if index > answer.cell]
         return bool(re.search(rf"\b{answer.landing.variable}\b", "\n".join(later)))
 
@@ -47,7 +47,7 @@ class Sitting:
         for index in self._code_cells():
             self.sources[index] = re.sub(pattern, replacement, self.sources[index])
 
-    def assign(self, answer: Answer, expression: str) -> None:
+    def assign(self, answer: TypedAnswer, expression: str) -> None:
         """Puts `expression` in place of the working, in which {} stands for that working."""
         source, variable = self.sources[answer.cell], answer.landing.variable
         lines = source.split("\n")

@@ -1,6 +1,7 @@
 """What the page can ask about the class: what waits, reviews, repairs, students and markers."""
 
 import os
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -203,8 +204,8 @@ class ClassCalls:
             for student, result in desk.results.items()
         )
         if not (behind or desk.records):
-            return f"Nobody has been graded yet. Run fitmark grade {desk.name} first."
-        advice = f"Run fitmark grade {desk.name}. The marks that you give meanwhile are kept."
+            return f"Nobody has been graded yet. Run fitmark grade {shlex.quote(desk.name)} first."
+        advice = f"Run fitmark grade {shlex.quote(desk.name)}. Marks given meanwhile are kept."
         some = counted(behind, "submission")
         return f"Not graded, or out of date: {some}. {advice}" * bool(behind)
 

@@ -1,5 +1,6 @@
 """One assignment on the desk: its questions, its students and their marks as last read."""
 
+import shlex
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -140,7 +141,7 @@ class MarkingDesk:
         if (notebook := self._read(path, _changed_at(path))) is None:
             raise FitmarkError(
                 "An autograded notebook is missing or damaged. "
-                f"Run `fitmark grade {self.name} --force` to make it again."
+                f"Run `fitmark grade {shlex.quote(self.name)} --force` to make it again."
             )
         return notebook
 

@@ -135,6 +135,10 @@ def _lateness(
     row = notebooks[0] if notebooks else None
     receipt = deadlines.Receipt(record.handed_in, record.flagged_late)
     ours = attempts.lateness(course, assignment, student, receipt, record.earlier_attempt)
+    unextended = deadlines.due(settings, assignment, student) == deadlines.due(settings, assignment)
+    if ours.share and row and row.extension and settings.of(assignment).due and unextended:
+        doubt = "nbgrader has an extension for this student, but the deadline is in fitmark.toml."
+        return replace(ours, doubt=f"{doubt} Add the extension there.")
     if settings.of(assignment).due or not (row and row.duedate) or ours.share or ours.doubt:
         return ours
     # The deadline was set in nbgrader, so its own late-submission plug-in decides.

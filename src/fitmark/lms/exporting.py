@@ -11,10 +11,10 @@ from fitmark.gradebook.student_ids import assignment_path, class_path
 from fitmark.lms import grade_columns, memory
 from fitmark.lms.common import Grade, GradeColumn, Report, Roster, Student, Table, count
 from fitmark.lms.feedback_zip import addresses_of, write_feedback_zip
-from fitmark.lms.identity import with_known_ids
 from fitmark.lms.plain_csv import class_csv, status_of
 from fitmark.lms.roster import read_roster, roster_from
 from fitmark.lms.sheets import points
+from fitmark.lms.student_ids import with_known_ids
 from fitmark.lms.systems import SYSTEMS
 from fitmark.results import StudentResult
 

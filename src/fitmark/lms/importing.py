@@ -25,10 +25,10 @@ from fitmark.lms.archive import (
 from fitmark.lms.arrivals import Arrival
 from fitmark.lms.common import Report, Roster, Student, count
 from fitmark.lms.download import read_download, recognised
-from fitmark.lms.identity import is_anonymous, to_remember, with_known_ids
 from fitmark.lms.right_assignment import check_assignment
 from fitmark.lms.roster import read_roster
 from fitmark.lms.senders import Matches, find_student, match, read_assignments, sender_of
+from fitmark.lms.student_ids import is_anonymous, to_remember, with_known_ids
 from fitmark.lms.systems import SYSTEMS
 
 _OUTCOMES = {"new": "new", "newer": "replaced", "same": "unchanged", "kept": "not replaced"}

@@ -12,11 +12,11 @@ from fitmark.errors import WrongCall
 from fitmark.gradebook.standing import class_results, needing_grading
 from fitmark.lms import memory
 from fitmark.lms.common import Report
-from fitmark.lms.identity import with_known_ids
 from fitmark.lms.people import anonymous_id
 from fitmark.lms.plain_csv import for_a_spreadsheet, status_of
 from fitmark.lms.roster import roster_from
 from fitmark.lms.sheets import inert_csv, points
+from fitmark.lms.student_ids import with_known_ids
 from fitmark.results import Note, StudentResult
 
 MISSING, EXCUSED = "missing", "excused"

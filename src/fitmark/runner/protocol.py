@@ -72,7 +72,7 @@ class Cut(msgspec.Struct, tag=True):
     """Some output was too large to send."""
 
 
-class Remark(msgspec.Struct, tag=True):
+class RunNote(msgspec.Struct, tag=True):
     text: Sentence
 
 
@@ -88,7 +88,7 @@ class Done(msgspec.Struct, tag=True, omit_defaults=True):
 
 
 Output = Text | Display | Clear | Traceback | Cut
-Event = Output | Remark | Done
+Event = Output | RunNote | Done
 
 
 class Garbled(Exception):

@@ -125,7 +125,7 @@ class Session:
             for event in self._reader.feed(data):
                 if isinstance(event, protocol.Done):
                     replies.append(event)
-                elif not isinstance(event, protocol.Remark):
+                elif not isinstance(event, protocol.RunNote):
                     outputs.add(event)
                 elif event.text not in self._notes and len(self._notes) < _MAX_NOTES:
                     self._notes.append(event.text)

@@ -13,7 +13,7 @@ from fitmark.submissions.ordering import (
     note_order,
     restore_missing,
 )
-from fitmark.submissions.repairs import Repair
+from fitmark.submissions.repairs import Mending
 from fitmark.submissions.submission import AlignedCell
 
 _SEE_ELSEWHERE = "(The answer was not in its place. Look for it in the rest of this notebook.)"
@@ -45,7 +45,7 @@ def align_fresh(layout: Layout) -> None:
             asked = [i for i in release.answers if release.wanted[i] & piece.names.sets]
             own[-1].question = asked[0] if asked else None
     layout.repairs.clear()
-    layout.record(Repair.FRESH)
+    layout.record(Mending.FRESH)
 
     first: list[Piece] = []
     last: list[Piece] = []
@@ -76,7 +76,7 @@ def aligned_cells(layout: Layout) -> list[AlignedCell]:
             shown = attachments if "attachment:" in piece.source else {}
             attachments, room = valid_images(shown, room)
             for name in shown.keys() - attachments.keys():
-                layout.record(Repair.IMAGE_LOST, name)
+                layout.record(Mending.IMAGE_LOST, name)
         question = piece.question if piece.released is None else None
         cells.append(
             AlignedCell(
@@ -110,13 +110,13 @@ def _note_restored(layout: Layout) -> None:
     }
     for index, piece in sorted(found.items()):
         if index in absent:
-            layout.record(Repair.ABSENT, index)
+            layout.record(Mending.ABSENT, index)
         elif not piece.restored or piece.question in absent:
             continue
         elif piece.question in worked_on and piece.names.checked - known:
-            layout.record(Repair.NEVER_SET, index)
+            layout.record(Mending.NEVER_SET, index)
         elif piece.origin.grade_id or piece.cell_type == "code":
-            layout.record(Repair.RESTORED, index)
+            layout.record(Mending.RESTORED, index)
 
 
 def _answered_elsewhere(layout: Layout, index: int, known: frozenset[str]) -> bool:
@@ -162,4 +162,4 @@ def _keep_stray_work_in_view(layout: Layout, everything: bool) -> None:
             answer.source = f"# {_SEE_ELSEWHERE}" if code else _SEE_ELSEWHERE
             answer.untouched = False
             if not everything:
-                layout.record(Repair.STRAY_TEXT, index)
+                layout.record(Mending.STRAY_TEXT, index)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import names_in
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.repairs import Repair
+from fitmark.submissions.repairs import Mending
 from fitmark.submissions.stubs import as_code, as_prose, without_placeholders
 
 
@@ -78,7 +78,7 @@ def _assign_between(
                 continue
             open_fits = [q for q in fits if q not in answered and (q == current or q in missing)]
             if len(set(fits)) > 1 and set(fits[1:]) - {fits[0]} & set(missing):
-                layout.record(Repair.UNCLEAR, fits[-1])
+                layout.record(Mending.UNCLEAR, fits[-1])
             if open_fits:
                 current = open_fits[0]
                 answered.add(current)
@@ -86,11 +86,11 @@ def _assign_between(
         else:
             written = [q for q in missing if not release.is_code(q) and q not in answered]
             if len(written) > 1:
-                layout.record(Repair.UNCLEAR, written[0])
+                layout.record(Mending.UNCLEAR, written[0])
             piece.question = written[0] if written else current
         if piece.copy_of is not None and piece.copy_of != piece.question:
             if piece.question is not None:
-                layout.record(Repair.REUSED, piece.question)
+                layout.record(Mending.REUSED, piece.question)
             piece.copy_of = None
 
 
@@ -116,13 +116,13 @@ def _check_moved_answer(
     assert here is not None
     sets = piece.names.sets
     if piece.cell_type != "code" and not release.is_code(here):
-        layout.record(Repair.UNCLEAR, here)
+        layout.record(Mending.UNCLEAR, here)
     elif sets & release.wanted[here]:
         if sets & release.wanted[piece.released]:
-            layout.record(Repair.UNCLEAR, here)
+            layout.record(Mending.UNCLEAR, here)
         else:
             piece.released = None
-            layout.record(Repair.REUSED, here)
+            layout.record(Mending.REUSED, here)
 
 
 def settle_answers(layout: Layout) -> None:
@@ -134,7 +134,7 @@ def settle_answers(layout: Layout) -> None:
         if piece.released is None:
             added[piece.question].append(piece)
             if piece.copy_of is not None:
-                layout.record(Repair.COPIED, piece.copy_of)
+                layout.record(Mending.COPIED, piece.copy_of)
     for index in layout.release.answers:
         settle = _settle_code if layout.release.is_code(index) else _settle_written
         settle(layout, index, found.get(index), added[index])
@@ -152,7 +152,7 @@ def _adopt_code_in_text(layout: Layout) -> None:
         code = as_code(piece.source)
         if sets := names_in(code or piece.source).sets & unset:
             asker = next((i for i in release.answers if sets & release.wanted[i]), min(sets))
-            layout.record(Repair.RETYPED if code else Repair.NOT_CODE, asker)
+            layout.record(Mending.RETYPED if code else Mending.NOT_CODE, asker)
             if code:
                 piece.cell_type, piece.source = "code", code
 
@@ -166,7 +166,7 @@ def remove_placeholders(layout: Layout) -> None:
             if tidied != piece.source:
                 piece.source = tidied
                 if question is not None and (piece.names.sets or piece.names.uses):
-                    layout.record(Repair.PLACEHOLDER, question)
+                    layout.record(Mending.PLACEHOLDER, question)
 
 
 def _settle_code(layout: Layout, index: int, answer: Piece | None, added: list[Piece]) -> None:
@@ -184,12 +184,12 @@ def _settle_code(layout: Layout, index: int, answer: Piece | None, added: list[P
             # Beside a working answer, this is an attempt that the student switched off.
             if not code or sets & (needed - answered):
                 piece.cell_type, piece.source = "code", text
-                layout.record(Repair.RETYPED, index)
+                layout.record(Mending.RETYPED, index)
             elif piece is work[-1] and sets & wanted and squeeze(text) not in texts:
-                layout.record(Repair.UNCLEAR, index)
+                layout.record(Mending.UNCLEAR, index)
     code = [piece for piece in work if piece.cell_type == "code"]
     if not code and any(p is answer or names_in(p.source).sets & wanted for p in work):
-        layout.record(Repair.NOT_CODE, index)
+        layout.record(Mending.NOT_CODE, index)
     if answer and answer.cell_type != "code":
         answer.released = None
         answer = None
@@ -202,7 +202,7 @@ def _settle_written(layout: Layout, index: int, answer: Piece | None, added: lis
     cell_type = layout.release.cells[index].cell_type
     if answer and not answer.untouched:
         if answer.cell_type != cell_type:
-            layout.record(Repair.RETYPED, index)
+            layout.record(Mending.RETYPED, index)
             if answer.names.sets and answer.names.parses:
                 # Later cells may rely on it.
                 layout.pieces.insert(layout.pieces.index(answer), answer.part(answer.source))
@@ -215,7 +215,7 @@ def _settle_written(layout: Layout, index: int, answer: Piece | None, added: lis
         first, *rest = text
         if answer is None and index - 1 not in layout.found() and (rest or first.source[0] == "#"):
             # These may be the prompt and answer of a question that this one has replaced.
-            layout.record(Repair.UNCLEAR, index)
+            layout.record(Mending.UNCLEAR, index)
         first.source = "\n\n".join(
             _as_text(p.source) if p.cell_type == "code" else p.source for p in text
         )

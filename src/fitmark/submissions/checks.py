@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.repairs import Repair
+from fitmark.submissions.repairs import Mending
 
 
 def place_tests(layout: Layout) -> None:
@@ -47,7 +47,7 @@ class Placement:
             at = latest[question] = max(self._place(index), latest.get(question, -1))
             after[at].append(self.tests[index])
             if at != self.stood[index] and not self.tests[index].restored:
-                self.layout.record(Repair.CHECK_MOVED, index)
+                self.layout.record(Mending.CHECK_MOVED, index)
         pieces = list(after[-1])
         for at, piece in enumerate(self.pieces):
             pieces += [piece, *after[at]]
@@ -76,7 +76,7 @@ class Placement:
                 if spoiler > max(found.values()):
                     place = spoiler - 1
                 else:
-                    self.layout.record(Repair.SET_TWICE, name)
+                    self.layout.record(Mending.SET_TWICE, name)
         return place
 
     def _usual_place(self, test: int, answers: list[int]) -> tuple[int, bool]:
@@ -120,7 +120,7 @@ class Placement:
                 if self.pieces[at].copy_of is not None or self._near(at, question)
             ]
             if below:
-                self.layout.record(Repair.SET_TWICE, name)
+                self.layout.record(Mending.SET_TWICE, name)
                 if self._is_correction(below[-1], source, question):
                     return below[-1]
             return source
@@ -155,8 +155,8 @@ class Placement:
             if at == source + 1 and name in self.pieces[at].names.uses:
                 source = at
         if any(not later[0] <= at <= source and not self._repeats(at, source) for at in spare):
-            self.layout.record(Repair.SET_TWICE, name)
-        self.layout.record(Repair.ELSEWHERE, question)
+            self.layout.record(Mending.SET_TWICE, name)
+        self.layout.record(Mending.ELSEWHERE, question)
         self._claim(source, question)
         return source
 
@@ -190,7 +190,7 @@ class Placement:
     def _doubt(self, name: str, at: int) -> None:
         """A cell that builds on the value is a next step; one that starts afresh is a rival."""
         if name not in self.pieces[at].names.uses:
-            self.layout.record(Repair.SET_TWICE, name)
+            self.layout.record(Mending.SET_TWICE, name)
 
     def _repeats(self, at: int, other: int) -> bool:
         return squeeze(self.pieces[at].source) == squeeze(self.pieces[other].source)

@@ -10,8 +10,8 @@ from fitmark.submissions.layout import Layout
 from fitmark.submissions.matching import match
 from fitmark.submissions.paths import listed, quoted
 from fitmark.submissions.recognition import Kind, Resemblance, resemblance
-from fitmark.submissions.repairs import Repair
-from fitmark.submissions.structure import Release
+from fitmark.submissions.repairs import Mending
+from fitmark.submissions.structure import Structure
 from fitmark.submissions.unpacking import NotebookFile
 
 
@@ -26,7 +26,7 @@ class Candidate:
 
 
 def candidates(
-    notebooks: list[NotebookFile], releases: Mapping[str, Release]
+    notebooks: list[NotebookFile], releases: Mapping[str, Structure]
 ) -> tuple[dict[str, list[Candidate]], dict[str, Kind]]:
     """The versions of each released notebook, aligned, and what each other notebook is."""
     versions: dict[str, list[Candidate]] = {name: [] for name in releases}
@@ -66,7 +66,7 @@ def _named(notebook: NotebookFile, name: str) -> bool:
 
 def _aligned(notebook: NotebookFile, layout: Layout, kind: Kind) -> Candidate:
     if kind == "unfamiliar":
-        layout.record(Repair.UNFAMILIAR)
+        layout.record(Mending.UNFAMILIAR)
     (align_fresh if kind == "fresh" else align)(layout)
     work = [piece for piece in layout.pieces if layout.is_work(piece)]
     texts = frozenset(squeeze(piece.source) for piece in work)

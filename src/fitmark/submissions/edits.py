@@ -6,7 +6,7 @@ from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import is_check, names_in, statements
 from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.matching import is_alike
-from fitmark.submissions.repairs import Repair
+from fitmark.submissions.repairs import Mending
 from fitmark.submissions.stubs import STOCK_STUBS, as_code, is_unchanged
 from fitmark.submissions.wording import (
     adds_little,
@@ -33,13 +33,13 @@ def undo_edits(layout: Layout) -> None:
 def _released(layout: Layout, piece: Piece, index: int) -> list[Piece]:
     cell = layout.release.cells[index]
     if cell.grade_id and not piece.origin.grade_id:
-        layout.record(Repair.STRIPPED)
+        layout.record(Mending.STRIPPED)
     if is_unchanged(piece.source, cell) or squeeze(piece.source) in {"", *STOCK_STUBS}:
         layout.reset(piece)
         return [piece]
     if piece.origin.as_issued and not _may_be_relied_on(layout, piece, index):
         if cell.role != "answer" and _asks_otherwise(layout, piece, index):
-            layout.record(Repair.REWORDED, index)
+            layout.record(Mending.REWORDED, index)
         layout.reset(piece)
         return [piece]
     if cell.role == "answer":
@@ -53,17 +53,17 @@ def _released(layout: Layout, piece: Piece, index: int) -> list[Piece]:
         may_be_answer = _lacks_written_answer(layout, index)
         before, after = "", typed_text(piece.source, piece.origin, cell.source, may_be_answer)
         if _asks_otherwise(layout, piece, index):
-            layout.record(Repair.REWORDED, index)
+            layout.record(Mending.REWORDED, index)
     elif cell.role == "test":
         before, after = _new_code(piece, cell.source), ""
         if _asks_otherwise(layout, piece, index):
-            layout.record(Repair.REWORDED, index)
+            layout.record(Mending.REWORDED, index)
     else:
         before, after = "", _code_to_run_again(layout, piece, index)
         if not after and _asks_otherwise(layout, piece, index):
-            layout.record(Repair.REWORDED, index)
+            layout.record(Mending.REWORDED, index)
     if before or after or cell.grade_id:
-        layout.record(Repair.EDITED if before or after else Repair.OVERWRITTEN, index)
+        layout.record(Mending.EDITED if before or after else Mending.OVERWRITTEN, index)
     pieces = [piece.part(before), piece, piece.part(after)]
     if cell.cell_type != "code" and not piece.origin.issued:
         pieces[-1].echoes_prompt = adds_little(after, cell.source)
@@ -91,7 +91,7 @@ def _added(layout: Layout, piece: Piece) -> list[Piece]:
     elif piece.origin.grade_id and piece.origin.grade_id not in release.by_grade_id:
         if piece.origin.as_issued:
             return []
-        layout.record(Repair.EARLIER)
+        layout.record(Mending.EARLIER)
         piece.obsolete = True
         if piece.origin.role == "test":
             piece.source = _new_code(piece, "")
@@ -180,5 +180,5 @@ def _code_to_run_again(layout: Layout, piece: Piece, index: int) -> str:
     # A cell that changes what it uses would give another result if it ran twice.
     repeatable = not names.sets & names.uses
     if changed or (not repeatable and names_in("\n".join(new)).sets & (names.sets | names.uses)):
-        layout.record(Repair.GIVEN_CHANGED, index)
+        layout.record(Mending.GIVEN_CHANGED, index)
     return piece.source if repeatable else "\n".join(new)

@@ -6,8 +6,8 @@ from typing import Any
 from fitmark.results import Note
 from fitmark.submissions.cells import Cell
 from fitmark.submissions.code import Names, names_in
-from fitmark.submissions.repairs import Repair
-from fitmark.submissions.structure import Release
+from fitmark.submissions.repairs import Mending
+from fitmark.submissions.structure import Structure
 from fitmark.submissions.submission import CellType
 
 _NO_NAMES = Names()
@@ -54,12 +54,12 @@ class Piece:
 
 
 class Layout:
-    def __init__(self, cells: list[Cell], release: Release) -> None:
+    def __init__(self, cells: list[Cell], release: Structure) -> None:
         self.release = release
         self.pieces = [Piece(c.cell_type, c.source, c, attachments=c.attachments) for c in cells]
-        self.repairs: dict[Repair, list[str]] = {}
+        self.repairs: dict[Mending, list[str]] = {}
 
-    def record(self, repair: Repair, subject: int | str = "") -> None:
+    def record(self, repair: Mending, subject: int | str = "") -> None:
         """`subject` is a released cell's index, which stands for its question, or a name."""
         name = self.release.title(subject) if isinstance(subject, int) else subject
         self.repairs.setdefault(repair, []).append(name)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from fitmark.submissions.cells import Cell, squeeze
 from fitmark.submissions.code import parse
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.repairs import Repair
-from fitmark.submissions.structure import Release, words
+from fitmark.submissions.repairs import Mending
+from fitmark.submissions.structure import Structure, words
 
 _ALIKE = 0.6
 _MOST_LINES_SEARCHED = 2_000
@@ -25,7 +25,7 @@ def overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
     return len(ours & theirs) / max(1, len(ours), len(theirs))
 
 
-def is_alike(source: str, release: Release, index: int) -> bool:
+def is_alike(source: str, release: Structure, index: int) -> bool:
     same = source == release.cells[index].source
     return same or overlap(words(source), release.words[index]) >= _ALIKE
 
@@ -103,7 +103,7 @@ def _match_labels(layout: Layout) -> None:
         original.released, original.copy_of = index, None
 
 
-def _may_be(piece: Piece, release: Release, index: int) -> bool:
+def _may_be(piece: Piece, release: Structure, index: int) -> bool:
     """Guards against ids that only count cells, and so pass to other cells in a new release."""
     cell = release.cells[index]
     if piece.origin.grade_id and piece.origin.role != cell.role:
@@ -183,12 +183,12 @@ def _separate_merged(layout: Layout) -> None:
         for index in held:
             del sought[index]
         if held == [own]:
-            layout.record(Repair.EDITED, held[0])
+            layout.record(Mending.EDITED, held[0])
         else:
-            layout.record(Repair.MERGED, held[0])
+            layout.record(Mending.MERGED, held[0])
         for part in parts:
             if part.released is None and part.names.sets and not part.names.parses:
-                layout.record(Repair.UNCLEAR, held[0])
+                layout.record(Mending.UNCLEAR, held[0])
         pieces += parts
     layout.pieces = pieces
     _match_text(layout)
@@ -251,7 +251,7 @@ def _match_similar_text(layout: Layout) -> None:
             taken.add(index)
 
 
-def _similarity(piece: Piece, theirs: frozenset[str], release: Release, index: int) -> float:
+def _similarity(piece: Piece, theirs: frozenset[str], release: Structure, index: int) -> float:
     score = overlap(theirs, release.words[index])
     if piece.cell_type != "code":
         heading = release.cells[index].source.partition("\n")[0]

@@ -7,7 +7,7 @@ from fitmark.submissions.attribution import landmarks
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import BUILTINS, compounds, statements
 from fitmark.submissions.layout import Layout, Piece
-from fitmark.submissions.repairs import Repair
+from fitmark.submissions.repairs import Mending
 
 _FILLED_IN = re.compile(r"""(\w+) *= *("[^"\n]+"|'[^'\n]+'|\d+) *(#.*)?$""")
 
@@ -61,7 +61,7 @@ def lift_given_code(layout: Layout) -> None:
         for above, other in enumerate(pieces[:at]):
             if other.names.uses & unset:
                 pieces.insert(above, pieces.pop(at))
-                layout.record(Repair.SET_UP_MOVED, piece.released)
+                layout.record(Mending.SET_UP_MOVED, piece.released)
                 break
             unset -= other.names.sets
 
@@ -92,7 +92,7 @@ def fill_in_blanks(layout: Layout) -> None:
         if lines:
             piece, statement = lines[-1]
             pieces.insert(at, Piece("code", statement, piece.origin))
-            layout.record(Repair.FILLED_IN, name)
+            layout.record(Mending.FILLED_IN, name)
 
 
 def note_order(layout: Layout) -> None:
@@ -126,14 +126,14 @@ def _note_swaps(layout: Layout, code: list[Piece]) -> None:
         swapped = {name for name in names.sets | names.uses if latest_setter[name] > rank}
         swapped |= {name for name in names.sets if latest_user[name] > rank}
         for name in sorted(swapped):
-            layout.record(Repair.ORDER_MATTERS, name)
+            layout.record(Mending.ORDER_MATTERS, name)
         for name in names.sets:
             latest_setter[name] = max(latest_setter[name], rank)
         for name in names.uses:
             latest_user[name] = max(latest_user[name], rank)
         if layout.role(piece) == "answer":
             if rank < latest_answer:
-                layout.record(Repair.REORDERED)
+                layout.record(Mending.REORDERED)
             latest_answer = rank
 
 
@@ -145,7 +145,7 @@ def _note_distant_copies(layout: Layout, code: list[Piece]) -> None:
     for piece in code:
         names = piece.names
         for name in sorted(names.uses & overwritten):
-            layout.record(Repair.ORDER_MATTERS, name)
+            layout.record(Mending.ORDER_MATTERS, name)
         overwritten -= names.sets
         if piece.released is None:
             original = originals.get(squeeze(piece.source))
@@ -165,7 +165,7 @@ def _note_second_runs(layout: Layout, code: list[Piece]) -> None:
             both_run = len({0, first.origin.run, piece.origin.run}) == 3
             if piece is not first and None in (piece.released, first.released) and not both_run:
                 for name in sorted(compounds(piece.source)):
-                    layout.record(Repair.RUN_TWICE, name)
+                    layout.record(Mending.RUN_TWICE, name)
 
 
 def _note_early_use(layout: Layout, code: list[Piece]) -> None:
@@ -181,6 +181,6 @@ def _note_early_use(layout: Layout, code: list[Piece]) -> None:
             # An earlier question that was left blank explains the use; this is another variable.
             first = next((i for i in release.answers if name in release.wanted[i]), None)
             if first is None or layout.role(piece) != "answer" or first == piece.question:
-                layout.record(Repair.USED_EARLY, name)
+                layout.record(Mending.USED_EARLY, name)
             del needed[name]
         known |= (names.sets - names.uses) | names.blanks

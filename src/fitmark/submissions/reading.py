@@ -18,9 +18,9 @@ from fitmark.submissions.limits import Refused
 from fitmark.submissions.paths import listed, quoted
 from fitmark.submissions.recognition import Kind
 from fitmark.submissions.saved import Saved
-from fitmark.submissions.structure import Release, read_release
+from fitmark.submissions.structure import Structure, read_release
 from fitmark.submissions.submission import Submission
-from fitmark.submissions.unpacking import Contents, NotebookFile, files_beside, unpack
+from fitmark.submissions.unpacking import NotebookFile, Unpacked, files_beside, unpack
 
 _OTHER_ARCHIVE = re.compile(r"\.(7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(pdf|html?|docx?|odt|pages|7z|rar|tar|tgz|tar\.\w+)$", re.IGNORECASE)
@@ -49,7 +49,7 @@ def read_submission(
         return Submission(failure=f"A fault in fitmark stopped this being read: {error!r}")
 
 
-def _without_others(contents: Contents, is_other: Callable[[Stamp], bool]) -> Contents:
+def _without_others(contents: Unpacked, is_other: Callable[[Stamp], bool]) -> Unpacked:
     for notebook in list(contents.notebooks):
         if (stamp := stamp_in(notebook.text)) and is_other(stamp):
             contents.notebooks.remove(notebook)
@@ -58,7 +58,7 @@ def _without_others(contents: Contents, is_other: Callable[[Stamp], bool]) -> Co
 
 
 def _read(
-    contents: Contents, releases: Mapping[str, Release], released: Mapping[str, dict[str, Any]]
+    contents: Unpacked, releases: Mapping[str, Structure], released: Mapping[str, dict[str, Any]]
 ) -> Submission:
     versions, others = candidates(contents.notebooks, releases)
     chosen = {name: choose(name, found) for name, found in versions.items() if found}
@@ -124,7 +124,7 @@ def _as_file(notebook: NotebookFile | None, released: dict[str, Any]) -> bytes:
     return msgspec.json.encode(released | {"cells": cells, "nbformat_minor": 4})
 
 
-def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:
+def _blank(path: str, contents: Unpacked, others: Mapping[str, Kind]) -> Note:
     documents = filter(_DOCUMENT.search, (member.path for member in contents.members))
     elsewhere = [*others, *contents.for_others, *documents]
     if elsewhere:
@@ -132,7 +132,7 @@ def _blank(path: str, contents: Contents, others: Mapping[str, Kind]) -> Note:
     return Note(f"{quoted(path)} holds no work. It may not have been saved.")
 
 
-def _why_nothing(contents: Contents, others: Mapping[str, Kind]) -> str:
+def _why_nothing(contents: Unpacked, others: Mapping[str, Kind]) -> str:
     causes = list(contents.unreadable)
     for path, name in contents.for_others.items():
         causes.append(f"{quoted(path)} is the notebook of another assignment, {quoted(name)}.")

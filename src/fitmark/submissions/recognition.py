@@ -5,7 +5,7 @@ from typing import Literal
 
 from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.matching import is_alike
-from fitmark.submissions.structure import Release
+from fitmark.submissions.structure import Structure
 
 Kind = Literal["released", "unfamiliar", "fresh", "another", "unrelated"]
 
@@ -56,7 +56,7 @@ def resemblance(layout: Layout) -> Resemblance:
     return Resemblance(kind, text)
 
 
-def _is_familiar(piece: Piece, release: Release, index: int) -> bool:
+def _is_familiar(piece: Piece, release: Structure, index: int) -> bool:
     if piece.source == release.cells[index].source:
         return True
     # Tests all look alike. What tells them apart is the variables that they name.

@@ -6,7 +6,7 @@ from fitmark.results import Note
 from fitmark.submissions.paths import listed
 
 
-class Repair(Enum):
+class Mending(Enum):
     STRIPPED = (
         "Some cells had lost their hidden labels, and were recognised by their text or place."
     )

@@ -17,7 +17,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text[:5000].lower()))
 
 
-class Release:
+class Structure:
     """Questions are known by the index of their answer cell or task cell."""
 
     def __init__(self, cells: tuple[Cell, ...]) -> None:
@@ -99,8 +99,8 @@ class Release:
             self.section[index] = question
 
 
-def read_release(notebook: Mapping[str, Any]) -> Release:
+def read_release(notebook: Mapping[str, Any]) -> Structure:
     return _release(tuple(map(read_cell, notebook["cells"])))
 
 
-_release = lru_cache(maxsize=32)(Release)
+_release = lru_cache(maxsize=32)(Structure)

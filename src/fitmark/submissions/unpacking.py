@@ -47,7 +47,7 @@ class NotebookFile:
 
 
 @dataclass
-class Contents:
+class Unpacked:
     notebooks: list[NotebookFile] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)
@@ -60,14 +60,14 @@ class Contents:
     room: int = SIDE_FILES_BYTES
 
 
-def unpack(folder: Path) -> Contents:
+def unpack(folder: Path) -> Unpacked:
     """Raises Refused if the submission as a whole is past a limit."""
-    contents = Contents()
+    contents = Unpacked()
     _add_all(contents, folder_members(folder), depth=0)
     return contents
 
 
-def _add_all(contents: Contents, members: list[Member], depth: int) -> None:
+def _add_all(contents: Unpacked, members: list[Member], depth: int) -> None:
     contents.members += members
     check_totals(contents.members)
     for member in members:
@@ -102,7 +102,7 @@ def _open_zip(member: Member, data: bytes, depth: int) -> list[Member]:
 
 
 def _add_zip(
-    contents: Contents, member: Member, data: bytes, inner: list[Member], depth: int
+    contents: Unpacked, member: Member, data: bytes, inner: list[Member], depth: int
 ) -> None:
     notebooks, files, room = len(contents.notebooks), dict(contents.files), contents.room
     _add_all(contents, inner, depth + 1)
@@ -111,7 +111,7 @@ def _add_zip(
         contents.files, contents.room = files | {member.path: data}, room - len(data)
 
 
-def _add_file(contents: Contents, member: Member, data: bytes) -> None:
+def _add_file(contents: Unpacked, member: Member, data: bytes) -> None:
     named = named_as_notebook(member.path)
     if named or looks_like_notebook(data):
         try:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitmark.course.drafting.exercise import Exercise, Section
+from fitmark.course.drafting.exercise import DraftSection, Exercise
 from fitmark.course.drafting.profile_questions import in_prose, predicting, typical
 from fitmark.course.drafting.quoting import Code, literal, span
 from fitmark.course.drafting.slope_questions import change, steps_of
@@ -13,8 +13,8 @@ from fitmark.course.drafting.study import Profile, Slope, Study
 _MOST_BARS = 12
 
 
-def closing(study: Study, slope: Slope) -> Section:
-    return Section("## Telling others", [_plot(study), _note(study, slope)])
+def closing(study: Study, slope: Slope) -> DraftSection:
+    return DraftSection("## Telling others", [_plot(study), _note(study, slope)])
 
 
 class _Picture(NamedTuple):

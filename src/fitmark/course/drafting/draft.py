@@ -20,7 +20,7 @@ from fitmark.calculation.answer_key import quietly
 from fitmark.course.drafting import fit_questions
 from fitmark.course.drafting.closing_questions import closing
 from fitmark.course.drafting.draft_notebook import notebook_of
-from fitmark.course.drafting.exercise import Section
+from fitmark.course.drafting.exercise import DraftSection
 from fitmark.course.drafting.profile_questions import profile_sections
 from fitmark.course.drafting.request import Request
 from fitmark.course.drafting.selection import Selector
@@ -124,7 +124,7 @@ class _Plan:
         """Optimisers that pass the fit but not all that follows, and so come last."""
 
     @property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[DraftSection]:
         study, optimiser = self.study, self.optimisers[0]
         comparison = list(fit_questions.comparisons(study, optimiser))[self.places[3]]
         fit, end = (

@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from traitlets.config import Config
 
 from fitmark.calculation.worked_solution import in_words
-from fitmark.course.drafting.exercise import Exercise, Section
+from fitmark.course.drafting.exercise import DraftSection, Exercise
 from fitmark.course.drafting.fit_questions import CALLS
 from fitmark.course.drafting.quoting import literal, span
 from fitmark.course.drafting.study import Study
@@ -51,7 +51,7 @@ _MOST_LEVELS = 12
 
 
 def notebook_of(
-    study: Study, sections: Sequence[Section], rows: int, config: Config
+    study: Study, sections: Sequence[DraftSection], rows: int, config: Config
 ) -> NotebookNode:
     title = re.sub("^an? ", "", study.reference.setup.title)
     predictors = in_words(list(map(span, study.fit.variables)))
@@ -86,7 +86,7 @@ def notebook_of(
     return new_notebook(cells=cells, metadata=_KERNEL)
 
 
-def _set_up(study: Study, sections: Sequence[Section]) -> str:
+def _set_up(study: Study, sections: Sequence[DraftSection]) -> str:
     code = "\n".join(each.solution for section in sections for each in section.exercises)
     code += "np. pd. sm. smf. stats."
     lines = [line for name, line in _IMPORTS.items() if re.search(rf"\b{name}\.", code)]

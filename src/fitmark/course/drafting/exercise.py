@@ -32,7 +32,7 @@ class Exercise:
 
 
 @dataclass(frozen=True)
-class Section:
+class DraftSection:
     lesson: str
     """Markdown, from its heading on."""
     exercises: Sequence[Exercise]
@@ -41,7 +41,7 @@ class Section:
     left_out: tuple[str, ...] = ()
     """The titles of those that have gone."""
 
-    def without(self, ids: Collection[str]) -> "Section":
+    def without(self, ids: Collection[str]) -> "DraftSection":
         """Whatever builds on those questions goes too."""
         kept, lost, titles = [], set[str](), self.left_out
         for each in self.exercises:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fitmark.course.drafting.exercise import Exercise, Section
+from fitmark.course.drafting.exercise import DraftSection, Exercise
 from fitmark.course.drafting.quoting import literal, span
 from fitmark.course.drafting.study import Study
 from fitmark.models import formula
@@ -177,11 +177,11 @@ def _lesson(study: Study) -> str:
     return f"## The model\n\n{words}{':' * (not words.endswith((' is', ' be')))}\n\n$${eta}$$"
 
 
-def opening(study: Study) -> Section:
-    return Section("", [_description(study)])
+def opening(study: Study) -> DraftSection:
+    return DraftSection("", [_description(study)])
 
 
-def the_fit(study: Study, optimiser: str) -> Section:
+def the_fit(study: Study, optimiser: str) -> DraftSection:
     family, request = study.family, study.request
     terms = []
     if family.has_cutpoints:
@@ -230,7 +230,7 @@ def the_fit(study: Study, optimiser: str) -> Section:
         f"rows=key.data({literal(study.name)}))",
         points=2,
     )
-    return Section(_lesson(study), [fit])
+    return DraftSection(_lesson(study), [fit])
 
 
 def _spread(study: Study) -> Iterator[Exercise]:
@@ -272,7 +272,7 @@ def _spread(study: Study) -> Iterator[Exercise]:
         )
 
 
-def comparisons(study: Study, optimiser: str) -> Iterator[Section]:
+def comparisons(study: Study, optimiser: str) -> Iterator[DraftSection]:
     """One for each term that can be left out, from the last."""
     lesson = "## How good is the model?"
     terms = formula.parse(study.formula())[1]
@@ -292,8 +292,8 @@ def comparisons(study: Study, optimiser: str) -> Iterator[Section]:
             {"small": study.key(side)},
             check='check.model("small")',
         )
-        yield Section(lesson, [*_spread(study), small, *_tests(study, names)])
-    yield Section(lesson, list(_spread(study)))
+        yield DraftSection(lesson, [*_spread(study), small, *_tests(study, names)])
+    yield DraftSection(lesson, list(_spread(study)))
 
 
 def _tests(study: Study, names: str) -> Iterator[Exercise]:

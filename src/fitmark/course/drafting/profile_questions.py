@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fitmark.calculation.worked_solution import in_words
-from fitmark.course.drafting.exercise import Exercise, Section
+from fitmark.course.drafting.exercise import DraftSection, Exercise
 from fitmark.course.drafting.quoting import Code, literal, span
 from fitmark.course.drafting.study import Profile, Study
 from fitmark.models.links import CLOGLOG, LOGIT, PROBIT, Link
@@ -45,7 +45,7 @@ def _shown(value: Any) -> str:
     return span(value) if isinstance(value, str) else literal(value)
 
 
-def profile_sections(study: Study) -> Iterator[Section]:
+def profile_sections(study: Study) -> Iterator[DraftSection]:
     """A typical case, then rows with ever less usual η, where mistakes may lie further apart."""
     usual, varied = typical(study), study.varied
     ranked = np.argsort(study.fit.eta().reshape(len(study.table), -1)[:, 0], kind="stable")
@@ -66,7 +66,7 @@ def profile_sections(study: Study) -> Iterator[Section]:
             "## From coefficients to a prediction\n\nA coefficient compares cases. To say what to "
             "expect of *one* case, start by putting its values into the fitted equation."
         )
-        yield Section(lesson, exercises, options)
+        yield DraftSection(lesson, exercises, options)
 
 
 def _eta(study: Study, at: Profile, case: Profile) -> Exercise:

@@ -8,7 +8,7 @@ import numpy as np
 
 from coursetools import Variant
 from fitmark import marking
-from fitmark.course.drafting.exercise import Section
+from fitmark.course.drafting.exercise import DraftSection
 from fitmark.course.drafting.study import Study
 from fitmark.errors import FitmarkError
 from fitmark.key.loading import load_key
@@ -23,7 +23,7 @@ _ENOUGH_OPTIONS = 3
 @dataclass
 class Selector:
     study: Study
-    fit: Section
+    fit: DraftSection
     rows: int = 0
     draws: list[int] = field(default_factory=list)
     """Sound ones, on which the other questions are tried."""
@@ -57,7 +57,7 @@ class Selector:
         unit = 10 ** max(0, int(np.log10(sizes[0])) - 1)
         return sorted({int(size // unit * unit) for size in sizes} | {total})
 
-    def _faults(self, section: Section, option: dict[str, Any], draw: int) -> dict[str, str]:
+    def _faults(self, section: DraftSection, option: dict[str, Any], draw: int) -> dict[str, str]:
         """What `verify` would hold against each of these questions on that variant."""
         values = {name: [value] for name, value in option.items()}
         my = Variant({"rows": {self.study.name: self.rows}, "values": values}, draw)
@@ -66,7 +66,7 @@ class Selector:
         key.questions = {each.id: key.questions[each.id] for each in section.exercises}
         return {each.question: each.text for each in marking.audit(key).problems}
 
-    def best(self, candidates: Iterable[Section]) -> tuple[int, Section, dict[str, str]]:
+    def best(self, candidates: Iterable[DraftSection]) -> tuple[int, DraftSection, dict[str, str]]:
         """The place of the one that loses fewest questions, what is left of it, and why."""
         found = []
         for place, section in enumerate(candidates):
@@ -82,11 +82,11 @@ class Selector:
                 break
         return min(found, key=lambda each: each[0])[1:]
 
-    def _on_draws(self, section: Section, option: dict[str, Any]) -> dict[str, str]:
+    def _on_draws(self, section: DraftSection, option: dict[str, Any]) -> dict[str, str]:
         draws = self.draws[: 2 if len(section.options) > 1 else 3]
         return {k: v for draw in draws for k, v in self._faults(section, option, draw).items()}
 
 
-def _lost(section: Section, faults: dict[str, str]) -> set[str]:
+def _lost(section: DraftSection, faults: dict[str, str]) -> set[str]:
     wanted = {each.id for each in section.exercises if not each.optional}
     return wanted - {each.id for each in section.without(faults).exercises}

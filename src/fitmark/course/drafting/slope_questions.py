@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fitmark.course.drafting.exercise import Exercise, Section
+from fitmark.course.drafting.exercise import DraftSection, Exercise
 from fitmark.course.drafting.quoting import literal, span
 from fitmark.course.drafting.study import Slope, Study, variables_of
 from fitmark.models.names import friendly
@@ -45,7 +45,7 @@ def change(study: Study, slope: Slope, size: str = "1") -> str:
     return f"{name} rises by {size}{others}"
 
 
-def slope_sections(study: Study) -> Iterator[Section]:
+def slope_sections(study: Study) -> Iterator[DraftSection]:
     for slope in study.slopes[:_MOST_TRIED]:
         steps = steps_of(study, slope)
         lesson = (
@@ -66,7 +66,7 @@ def slope_sections(study: Study) -> Iterator[Section]:
             options = [o | {"step": s} for s, o in zip(steps * 3, itertools.cycle(options))]
         exercises = [*_size(study, slope, bool(steps)), *_uncertainty(study, bool(steps))]
         lesson = f"## What a coefficient says\n\n{lesson}"
-        yield Section(lesson, exercises, options[: max(3, len(steps))])
+        yield DraftSection(lesson, exercises, options[: max(3, len(steps))])
 
 
 def _size(study: Study, slope: Slope, stepped: bool) -> Iterator[Exercise]:

@@ -1,6 +1,7 @@
 """Grades a class, doing only what is needed."""
 
 import math
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -92,7 +93,9 @@ def load_for_grading(course: Course, name: str) -> Assignment:
     if not assignment.questions:
         raise FitmarkError(f"{name} has no cell with points, so there is nothing to grade.")
     if assignment.declaration and not (assignment.pool or assignment.releases):
-        raise FitmarkError(f"{name} has not been released. Run `fitmark release {name}` first.")
+        raise FitmarkError(
+            f"{name} has not been released. Run `fitmark release {shlex.quote(name)}`."
+        )
     return assignment
 
 

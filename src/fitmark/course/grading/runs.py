@@ -12,7 +12,7 @@ from fitmark.own_code import code_digest
 from fitmark.runner.job import Job, Run
 
 
-class _Stored(msgspec.Struct):
+class _StoredRun(msgspec.Struct):
     job: str
     run: Run
 
@@ -27,11 +27,11 @@ def job_digest(job: Job, given_files: str, libraries: Mapping[str, str]) -> str:
 
 def stored_run(path: Path, job: str) -> Run | None:
     try:
-        stored = msgspec.json.decode(path.read_bytes(), type=_Stored)
+        stored = msgspec.json.decode(path.read_bytes(), type=_StoredRun)
     except (OSError, msgspec.DecodeError):
         return None
     return stored.run if stored.job == job else None
 
 
 def store_run(path: Path, job: str, run: Run) -> None:
-    write_atomically(path, msgspec.json.encode(_Stored(job, run)))
+    write_atomically(path, msgspec.json.encode(_StoredRun(job, run)))

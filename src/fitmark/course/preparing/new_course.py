@@ -7,13 +7,13 @@ from typing import Any
 import tomlkit
 from sqlalchemy import URL
 
-import fitmark
 from fitmark.assignments.folder import Course
 from fitmark.assignments.identity import IDENTITY
 from fitmark.assignments.variants import POOL
 from fitmark.course.exchange import has_exchange
 from fitmark.errors import WrongCall
 from fitmark.files import write_atomically
+from fitmark.own_code import shipped_folder
 
 # Without a pool, the first release vets one, so the instructor is free to edit until then.
 _LEFT_BEHIND = shutil.ignore_patterns(".*", "__pycache__", POOL, IDENTITY)
@@ -32,12 +32,6 @@ _GITIGNORE = """\
 .ipynb_checkpoints/
 __pycache__/
 """
-
-
-def shipped_folder() -> Path:
-    package = Path(fitmark.__file__).parent
-    # A wheel carries a copy. A checkout is the course itself.
-    return package / "shipped" if (package / "shipped").is_dir() else package.parents[1]
 
 
 def init_course(folder: Path, empty: bool = False) -> None:

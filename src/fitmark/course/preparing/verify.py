@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
@@ -88,7 +89,8 @@ def verify(
     if pool and not (declared and pool.follows(declared)):
         found.problems.append(
             f"{DECLARATION} has changed since the release, and students keep the variants in "
-            f"{POOL}. Undo the change, or run `fitmark release {assignment.name} --redraw`."
+            f"{POOL}. Undo the change, or run "
+            f"`fitmark release {shlex.quote(assignment.name)} --redraw`."
         )
     draws: Iterable[int | None] = [None]
     wanted = 1

@@ -224,9 +224,13 @@ def roc(panel: Panel, corners: np.ndarray, longest: float) -> list[Shape]:
     tree, found = _nearest_of(corners), []
     for line in panel.of_kind("line"):
         path = line.points if line.points[0].sum() <= line.points[-1].sum() else line.points[::-1]
-        moves = np.diff(path, axis=0)
-        if len(moves) < 2 or np.any(moves < 0) or tree.query(path)[0].max() > _CLOSE:
+        moves, on = np.diff(path, axis=0), tree.query(path)[0] <= _CLOSE
+        # Stairs turn once between two thresholds, away from the curve.
+        stairs = not moves.prod(axis=1).any() and np.all(on[1:] | on[:-1])
+        if on.sum() < 3 or np.any(moves < 0) or not (on.all() or stairs):
             continue
+        path = path[on]
+        moves = np.diff(path, axis=0)
         ends = np.abs([path[0], 1 - path[-1]]).max() <= 0.01
         if ends and moves.prod(axis=1).max() <= longest and panel.in_view(path).mean() > 0.95:
             found.append(line)

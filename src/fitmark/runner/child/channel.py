@@ -43,7 +43,7 @@ class Channel:
             self._write(_encode(event))
 
     def note(self, text: str) -> None:
-        self.send(protocol.Remark(text[: protocol.MAX_SENTENCE]))
+        self.send(protocol.RunNote(text[: protocol.MAX_SENTENCE]))
 
     def display(self, event: protocol.Display) -> None:
         line = _encode(event)

@@ -4,37 +4,14 @@ import os
 import shlex
 import stat
 from pathlib import Path
-from typing import Any
-
-from nbgrader.exchange import ExchangeFactory
-from nbgrader.exchange.default import ExchangeReleaseAssignment
 
 from fitmark.assignments.assignment import load_assignment
-from fitmark.assignments.folder import Course, read_config
+from fitmark.assignments.folder import Course
 from fitmark.assignments.leaks import holds_solutions
-from fitmark.course.preparing.new_course import shipped_folder
 from fitmark.errors import FitmarkError
+from fitmark.own_code import shipped_folder
 
 _FIRST_PERSON = 500  # Lower numbers are the system's own accounts.
-
-
-class CheckedRelease(ExchangeReleaseAssignment):
-    """For `nbgrader release_assignment`: checks the solutions, then uses the machine's exchange."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._options = options
-
-    def start(self) -> None:
-        course, name = Course(self.coursedir, self.config), self.coursedir.assignment_id
-        try:
-            if name in course.assignments():
-                refuse_if_exposed(course, name)
-        except FitmarkError as error:
-            self.fail(str(error))
-        make = ExchangeFactory(config=read_config()).release_assignment
-        action = ExchangeReleaseAssignment if make is CheckedRelease else make
-        action(**self._options).start()
 
 
 def refuse_if_exposed(course: Course, name: str) -> None:
