@@ -106,6 +106,27 @@ def test_a_standard_error_is_right_in_the_fits_own_units_but_a_ratio_is_not():
     ) == [*["correct"] * 4, "own-coding"]
 
 
+def test_a_stated_reference_level_says_what_a_coefficient_compares():
+    first, second, last = sorted(set(TABLE.region))[:3]
+    model = f'key.logit("y ~ region", "d", reference={{"region": "{last}"}})'
+    fit = (model, "x0 = smf.logit('y ~ region', d).fit()")
+    asked, read = f'key.coefficient("x0", "region[{second}]")', "x0.params['region[T.{}]']".format
+    assert first != last
+    assert marks(fit, (asked, f"x1 = {read(second)}")) == ["correct", "own-coding"]
+    assert marks(fit, (asked, f"x1 = {read(second)} - {read(last)}")) == ["correct"] * 2
+
+
+def test_another_base_of_log_is_charged_at_its_slope_and_only_there():
+    assert marks(
+        (
+            'key.poisson("claims ~ np.log(size)", "d")',
+            "x0 = smf.poisson('claims ~ np.log10(size)', d).fit()",
+        ),
+        ('key.coefficient_interval("x0", "np.log(size)")', "x1 = list(x0.conf_int().iloc[1])"),
+        ('key.choice(lambda ci: "a" if ci[0] < 1.5 else "b", {}, ci="x1")', "x2 = 'b'"),
+    ) == ["correct", "own-coding", "follow_through"]
+
+
 def test_clustered_errors_are_charged_once_and_say_why():
     fit = "x0 = smf.logit('y ~ age', d).fit(cov_type='cluster', cov_kwds={'groups': d.owner})"
     assert marks(

@@ -65,7 +65,9 @@ def coefficient(
 
 def _read(model: Quantity, term: str, category: Any) -> Quantity:
     step = model_values.slope(model, term, category)
-    step.of_the_fit = True
+    # A stated reference level, or a log's base, says what the coefficient means.
+    compares = "[" in term and any(name in term for name in getattr(model.model, "reference", ()))
+    step.of_the_fit = not compares and "log(" not in term
     step.mistakes = [
         RATIO_FOR_COEFFICIENT,
         SIGN,

@@ -275,5 +275,6 @@ def bic(full: Any, k: Any = None, n: Any = None) -> Quantity:
     )
     if "n" not in step.inputs:
         raise BadKey("BIC needs the number of rows, as n=.")
-    step.noise = lambda k: k * 5e-4
+    # From a rounded ln n, and from an AIC that was kept to two decimals.
+    step.noise = lambda k: k * 5e-4 + 5e-3
     return step
