@@ -146,6 +146,29 @@ def test_answers_and_hand_marks_stay_with_questions_that_are_renumbered(course, 
     assert results(run) == {"ann": ("graded", 9 + 1 + 2 + 3)}
 
 
+def test_a_reworded_question_does_not_inherit_a_mark_with_a_removed_ones_id(course, run):
+    def write(*asked):
+        cells = quiz()
+        for name, number, more in asked:
+            question = [text(f"{name}-prompt", f"### On {name}\n\nExplain {name}. {more}")]
+            question.append(written(name, 4, ""))
+            question[-1].metadata.nbgrader["grade_id"] = number
+            cells += question
+        save_source(course.root, cells)
+
+    write(("bias", "q1", ""), ("variance", "q2", ""))
+    run("release", NAME)
+    hand_in(course, "ann", AUTOMATIC | {"bias": "Off centre.", "variance": "Spread."})
+    run("grade", NAME)
+    mark_by_hand(course, "ann", "q1", 1)
+    mark_by_hand(course, "ann", "q2", 3)
+    write(("variance", "q1", "Keep it short, and write for somebody who has not met the idea."))
+    (notebook,) = course.source(NAME).glob("*.ipynb")
+    notebook.rename(notebook.with_stem("renamed"))
+    run("grade", NAME)
+    assert results(run) == {"ann": ("graded", 9 + 3)}
+
+
 def test_a_hand_mark_stays_when_another_question_has_the_same_answer(course, run):
     more = [text("more-prompt", "### More\n\nAnything else?"), written("more", 1, "")]
     extra = keyed("b0", 1, "b0 = fit.params.iloc[0]", 'key.coefficient("fit", "Intercept")')

@@ -21,6 +21,7 @@ _SIGNS: list[Callable[[Asked], object]] = [
     lambda each: each.wording,
     lambda each: (each.key.partition("/")[0], each.cell),
     lambda each: each.key,
+    lambda each: each.cell,
     lambda each: each.key.partition("/")[2],
 ]
 """What shows that two questions are the same one, surest first."""
