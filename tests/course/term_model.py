@@ -129,13 +129,7 @@ class Model:
         return next((m for m in given if (m.question, m.answer) == (question, answer)), None)
 
     def may_ask_again(self, mark, attempt):
-        """Only in a later attempt, whose cells may be shared out among the questions differently.
-
-        Work on a removed question is shown with its neighbour's, and nothing labels stripped cells.
-        """
-        unlabelled = attempt.stripped and [*attempt.answers] != self.source.asked
-        if unlabelled and mark.attempt is not attempt:
-            return True
+        """Work on a removed question is shown with its neighbour's, which then differs too."""
         return self.has_removed_a_question and mark.attempt.work != attempt.work
 
     def has_unknown_time(self, student):

@@ -1,14 +1,17 @@
 """Events of a term that fall between releases, attempts, hand marks and exports."""
 
+import itertools
 import json
 import re
 import shlex
 import shutil
 
+import nbformat
 import pytest
 
 from fitmark.assignments.folder import Course
 from fitmark.course.grading import stages
+from fitmark.submissions import read_submission
 from tests.course.builder import (
     NAME,
     RIGHT,
@@ -228,3 +231,27 @@ class TestACourseFromTheFirstRelease:
         hand_in(course, "eve", content=json.loads((STORED / "still-out.ipynb").read_text()))
         run("grade", NAME, expect=1)
         assert results(run, expect=1)["eve"][0] == "review"
+
+
+def test_unlabelled_answers_stay_with_their_prompts_when_questions_are_reordered(tmp_path):
+    def released(*names):
+        cells = [text("title", "# Errors")]
+        for name in names:
+            cells += [
+                text(f"{name}-prompt", f"### On {name}\n\nExplain {name}."),
+                written(name, 1, "YOUR ANSWER HERE"),
+            ]
+        return nbformat.v4.new_notebook(cells=cells)
+
+    names = ("bias", "variance", "noise", "leverage")
+    own = released(*names)
+    for cell in own.cells:
+        if cell.pop("id") in names:
+            cell.source = f"My view of {cell.metadata.nbgrader['grade_id']}."
+        cell.metadata = {}
+    (tmp_path / "quiz.ipynb").write_text(json.dumps(own))
+    for order in itertools.permutations(names):
+        today = json.loads(json.dumps(released(*order)))
+        cells = read_submission(tmp_path, {"quiz": today}).notebooks["quiz"]
+        at = {cell.released: cell.source for cell in cells}
+        assert [at[2 + 2 * n] for n in range(4)] == [f"My view of {e}." for e in order], order

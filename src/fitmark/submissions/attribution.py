@@ -1,6 +1,7 @@
 """Which question each of the student's cells is work on, and which cell is its answer."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from fitmark.submissions.cells import squeeze
 from fitmark.submissions.code import names_in
@@ -23,11 +24,11 @@ def assign_questions(layout: Layout) -> None:
     for piece in layout.pieces:
         if piece in marks:
             assert piece.released is not None
-            _assign_between(layout, between, above, piece.released, found)
+            _assign_between(layout, between, above, piece.released, found, marks)
             between, above = [], piece.released
         else:
             between.append(piece)
-    _assign_between(layout, between, above, len(release.cells), found)
+    _assign_between(layout, between, above, len(release.cells), found, marks)
 
 
 def landmarks(layout: Layout) -> set[Piece]:
@@ -35,16 +36,30 @@ def landmarks(layout: Layout) -> set[Piece]:
     matched = [piece for piece in layout.pieces if piece.released is not None]
     order = [-1, *(piece.released or 0 for piece in matched), len(layout.release.cells)]
     sections = [-1, *(piece.question for piece in matched), -1]
+    found = layout.found()
+    # A prompt did not move on its own if unlabelled work stands under it and nowhere else.
+    answered_below = {
+        piece
+        for piece, following in pairwise(layout.pieces)
+        if following.released is None and piece.released is not None
+        if piece.question == piece.released + 1 and piece.question not in found
+    }
     return {
         piece
         for at, piece in enumerate(matched, 1)
         if order[at - 1] < order[at] < order[at + 1]
+        or piece in answered_below
         or sections[at] in (sections[at - 1], sections[at + 1])
     }
 
 
 def _assign_between(
-    layout: Layout, pieces: list[Piece], above: int, below: int, found: dict[int, Piece]
+    layout: Layout,
+    pieces: list[Piece],
+    above: int,
+    below: int,
+    found: dict[int, Piece],
+    marks: set[Piece],
 ) -> None:
     """Assign the pieces that lie between two landmarks, which are given by released index."""
     if not pieces:
@@ -53,7 +68,13 @@ def _assign_between(
     current = release.section[above] if above >= 0 else None
     if above >= 0 and current is None:
         current = max((answer for answer in release.answers if answer < above), default=None)
-    missing = [i for i in release.answers if above < i < below and i not in found]
+    # The questions may be in another order now, and an answer goes with its own prompt.
+    missing = [
+        i
+        for i in release.answers
+        if i not in found
+        and (i == above + 1 or (above < i < below and found.get(i - 1) not in marks))
+    ]
     nearby = [*missing, *(q for q in release.section[below : below + 1] if (q or 0) <= below)]
     nearby += [piece.question for piece in pieces if layout.role(piece) == "answer"]
     options = [question for question in dict.fromkeys(nearby) if question is not None]
