@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -82,7 +83,8 @@ def run_workload(
     if peer_students:
         sample = peer_students, students / peer_students
         costs = peers.nbgrader_costs(course, assignment, root / "nbgrader", *sample)
-        costs["otter-grader"] = peers.otter_cost(course, assignment, root / "otter", *sample)
+        if find_spec("otter"):
+            costs["otter-grader"] = peers.otter_cost(course, assignment, root / "otter", *sample)
         for label, cost in costs.items():
             row(f"{label}, scaled from {peer_students}", cost, floor, ours)
     row("`grade`, nothing to do", fitmark(course, "grade", name), floor, ours)
