@@ -233,7 +233,8 @@ class TestACourseFromTheFirstRelease:
         assert results(run, expect=1)["eve"][0] == "review"
 
 
-def test_unlabelled_answers_stay_with_their_prompts_when_questions_are_reordered(tmp_path):
+@pytest.mark.parametrize("more", ["", " Be brief."])
+def test_unlabelled_answers_stay_with_their_prompts_when_questions_are_reordered(tmp_path, more):
     def released(*names):
         cells = [text("title", "# Errors")]
         for name in names:
@@ -245,6 +246,8 @@ def test_unlabelled_answers_stay_with_their_prompts_when_questions_are_reordered
 
     names = ("bias", "variance", "noise", "leverage")
     own = released(*names)
+    for prompt in own.cells[1::2]:
+        prompt.source += more
     for cell in own.cells:
         if cell.pop("id") in names:
             cell.source = f"My view of {cell.metadata.nbgrader['grade_id']}."

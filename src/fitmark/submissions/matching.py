@@ -1,6 +1,6 @@
 """Which of the student's cells is which released cell: by label, by id, then by text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from fitmark.submissions.cells import Cell, squeeze
 from fitmark.submissions.code import parse
@@ -235,12 +235,16 @@ def _match_similar_text(layout: Layout) -> None:
     if not missing or not loose:
         return
     pairs = []
+    headings = Counter(_heading(cell.source) for cell in release.cells if _is_prose(cell))
     for position, (piece, gap) in enumerate(zip(layout.pieces, gaps(layout), strict=True)):
         if piece not in loose or piece.origin.role == "answer":
             continue
         theirs = words(piece.source)
         for index in missing:
-            if index in gap and piece.cell_type == release.cells[index].cell_type:
+            cell, heading = release.cells[index], _heading(piece.source)
+            # A heading that only one prompt has shows which it is, wherever it now stands.
+            named = heading and heading == _heading(cell.source) and headings[heading] == 1
+            if (index in gap or (named and _is_prose(cell))) and piece.cell_type == cell.cell_type:
                 score = _similarity(piece, theirs, release, index)
                 if score >= _ALIKE:
                     pairs.append((-score, index, position))
@@ -251,11 +255,15 @@ def _match_similar_text(layout: Layout) -> None:
             taken.add(index)
 
 
+def _heading(source: str) -> str:
+    return source.partition("\n")[0] if source.startswith("#") else ""
+
+
 def _similarity(piece: Piece, theirs: frozenset[str], release: Structure, index: int) -> float:
     score = overlap(theirs, release.words[index])
     if piece.cell_type != "code":
-        heading = release.cells[index].source.partition("\n")[0]
-        same_heading = heading.startswith("#") and piece.source.partition("\n")[0] == heading
+        heading = _heading(release.cells[index].source)
+        same_heading = heading and _heading(piece.source) == heading
         # Either shows that this is an earlier wording, however unlike the rest is.
         return score + _ALIKE if same_heading or piece.origin.as_issued else score
     ours, names = release.names[index], piece.names
