@@ -233,13 +233,13 @@ class TestACourseFromTheFirstRelease:
         assert results(run, expect=1)["eve"][0] == "review"
 
 
-@pytest.mark.parametrize("more", ["", " Be brief."])
-def test_unlabelled_answers_stay_with_their_prompts_when_questions_are_reordered(tmp_path, more):
+@pytest.mark.parametrize("verb", ["Explain", "Describe"])
+def test_unlabelled_answers_stay_with_their_prompts_when_questions_are_reordered(tmp_path, verb):
     def released(*names):
         cells = [text("title", "# Errors")]
         for name in names:
             cells += [
-                text(f"{name}-prompt", f"### On {name}\n\nExplain {name}."),
+                text(f"{name}-prompt", f"### On {name}\n\nExplain what {name} does to a mean."),
                 written(name, 1, "YOUR ANSWER HERE"),
             ]
         return nbformat.v4.new_notebook(cells=cells)
@@ -247,7 +247,7 @@ def test_unlabelled_answers_stay_with_their_prompts_when_questions_are_reordered
     names = ("bias", "variance", "noise", "leverage")
     own = released(*names)
     for prompt in own.cells[1::2]:
-        prompt.source += more
+        prompt.source = prompt.source.replace("Explain", verb)
     for cell in own.cells:
         if cell.pop("id") in names:
             cell.source = f"My view of {cell.metadata.nbgrader['grade_id']}."

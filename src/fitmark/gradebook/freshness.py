@@ -17,17 +17,9 @@ from fitmark.gradebook.partners import all_groups
 from fitmark.gradebook.records import Record
 from fitmark.gradebook.student_ids import own_ids
 from fitmark.runner.environments import environments
+from fitmark.runner.packages import SCIENTIFIC
 
-_LIBRARIES = (
-    "python",
-    "numpy",
-    "pandas",
-    "scipy",
-    "statsmodels",
-    "patsy",
-    "scikit-learn",
-    "matplotlib",
-)
+_LIBRARIES = ("python", *SCIENTIFIC)
 
 
 def inputs_of(course: Course, assignment: Assignment, student: str) -> dict[str, str]:
