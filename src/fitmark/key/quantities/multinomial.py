@@ -82,7 +82,7 @@ def _with_baseline(etas: Any, model: Fit) -> Any:
 
 
 def _baseline_at_one(weights: Any) -> Any:
-    mistaken = np.where(weights == 1, np.e, weights)
+    mistaken = np.where(weights == 1, np.exp(1), weights)
     return mistaken / mistaken.sum() if np.any(weights == 1) else None
 
 
