@@ -140,6 +140,6 @@ def hand_in(
                 deserved[student] -= question.points
         first = min(sitting.sources)
         sitting.sources[first] += f"\n# {student}"
-        files = {f"{notebook.name}.ipynb": sitting.text().encode()}
+        files = {f"{notebook.name}.ipynb": sitting.text(assignment.stamp).encode()}
         write_folder(course.submitted(student, assignment.name), files)
     return deserved

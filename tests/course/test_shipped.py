@@ -76,7 +76,10 @@ def test_it_verifies_and_a_simulated_class_sits_it(assignments, name, tmp_path, 
 
     pool["draws"] = found.draws
     (course.source(name) / "variants.json").write_text(json.dumps(pool))
-    personas = simulate.simulate_class(course, load_assignment(course, name), 13)
+    assignment = load_assignment(course, name)
+    personas = simulate.simulate_class(course, assignment, 13)
+    (first,) = course.submitted("s001", name).iterdir()
+    assert str(assignment.stamp) in first.read_text(encoding="utf-8")
     for result in grade(course, name, runner).results:
         persona = personas[result.student]
         automatic = [question for question in result.questions if question.kind == "key"]

@@ -70,6 +70,6 @@ def simulate_class(course: Course, assignment: Assignment, size: int = 24) -> di
                 habits.uses_a_calculator(work, Random())
             my = pool and Variant(asdict(pool), pool.number_for(numbers_of), assignment.folder)
             write_and_draw(work, my, 1 if persona in RIGHT else 0.55, Random(f"{student} writes"))
-            files[persona.file_name.format(notebook.name)] = work.text().encode()
+            files[persona.file_name.format(notebook.name)] = work.text(assignment.stamp).encode()
         write_folder(course.submitted(student, assignment.name), files)
     return personas

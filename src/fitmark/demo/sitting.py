@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from fitmark.assignments.assignment import Notebook, notebook_text
+from fitmark.assignments.handout import stamped
 from fitmark.marking import ExpectedValues
+from fitmark.stamps import Stamp
 
 
 @dataclass(frozen=True)
@@ -61,13 +63,14 @@ class Sitting:
             lines.append(f"{variable} = {expression.replace('{}', variable)}")
         self.sources[answer.cell] = "\n".join(lines)
 
-    def text(self) -> str:
+    def text(self, stamp: Stamp) -> str:
+        """Like a real student's copy, it names the release that it is from."""
         cells = []
         for index, cell in enumerate(self.notebook.cells):
             source = self.sources.get(index, str(cell["source"]))
             source = source.replace('STUDENT_ID = ""', f'STUDENT_ID = "{self.typed_id}"')
             cells.append(cell | {"source": source})
-        return notebook_text(self.notebook.forms.released | {"cells": cells})
+        return notebook_text(stamped(self.notebook.forms.released | {"cells": cells}, stamp))
 
     def _code_cells(self) -> list[int]:
         return [
