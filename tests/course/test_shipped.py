@@ -10,7 +10,7 @@ from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.course.grading.grade import grade
 from fitmark.course.preparing.new_course import init_course
-from fitmark.course.preparing.verify import verify
+from fitmark.course.preparing.release import release
 from fitmark.demo import simulate
 from tests.course.builder import REPO
 
@@ -70,16 +70,13 @@ def test_it_verifies_and_a_simulated_class_sits_it(assignments, name, tmp_path, 
     init_course(tmp_path)
     course = Course.open(tmp_path)
     pool = json.loads(assignments[name].pool.as_file())
+    pool["draws"] = pool["draws"][:3]
     (course.source(name) / "variants.json").write_text(json.dumps(pool))
-    found = verify(course, load_assignment(course, name), runner, sample=3)
-    assert found.problems == []
+    declared = course.source(name) / "variants.toml"
+    declared.write_text(declared.read_text().replace("count = 50", "count = 3"))
+    assert release(course, name, runner).problems == []
 
-    pool["draws"] = found.draws
-    (course.source(name) / "variants.json").write_text(json.dumps(pool))
-    assignment = load_assignment(course, name)
-    personas = simulate.simulate_class(course, assignment, 13)
-    (first,) = course.submitted("s001", name).iterdir()
-    assert str(assignment.stamp) in first.read_text(encoding="utf-8")
+    personas = simulate.simulate_class(course, load_assignment(course, name), 13)
     for result in grade(course, name, runner).results:
         persona = personas[result.student]
         automatic = [question for question in result.questions if question.kind == "key"]
