@@ -68,9 +68,7 @@ def verify(
     assignment: Assignment,
     runner: Runner,
     progress: Progress = no_progress,
-    sample: int | None = None,
 ) -> Verification:
-    """`sample` stops after that many variants."""
     questions = assignment.questions
     found = Verification(
         assignment.name,
@@ -95,9 +93,9 @@ def verify(
     draws: Iterable[int | None] = [None]
     wanted = 1
     if pool:
-        draws, wanted = pool.draws[:sample], len(pool.draws[:sample])
+        draws, wanted = pool.draws, len(pool.draws)
     elif declared:
-        wanted = min(declared.count, sample or declared.count)
+        wanted = declared.count
         draws = range(max(_TRIES_FOR_THE_FIRST, _TRIES_PER_VARIANT * wanted))
 
     trials: dict[int | None, _Trial] = {}
