@@ -27,7 +27,7 @@ reference: .venv/installed
 
 benchmark: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(OPTIONS)
 	$(BIN)/python -m benchmarks.desk
 
 .venv/installed: pyproject.toml constraints.txt
