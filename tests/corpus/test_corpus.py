@@ -96,11 +96,11 @@ def test_feedback_never_holds_the_expected_value(sheet):
     assert not {answer.place: found for answer in answers_on(sheet) if (found := leaks(answer))}
 
 
-def test_at_least_95_percent_of_mistakes_are_named():
+def test_at_least_99_percent_of_mistakes_are_named():
     mistakes = [answer for answer in ANSWERS if answer.is_mistake]
     unnamed = [answer.place for answer in mistakes if marked(answer).verdict.mistake is None]
     print(f"Named {len(mistakes) - len(unnamed)} of {len(mistakes)}. Not named: {unnamed}")
-    assert len(unnamed) <= 0.05 * len(mistakes), unnamed
+    assert len(unnamed) <= 0.01 * len(mistakes), unnamed
 
 
 def test_every_mistake_that_the_course_teaches_is_named():

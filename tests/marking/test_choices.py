@@ -59,3 +59,13 @@ def test_labels():
 
 def test_the_worked_solution_explains_the_wrong_options():
     assert MANY.worked("q1") == ["`x` is a, d.", "Not b: No.", "Not c: Nor.", "Not e: Never."]
+
+
+def test_a_true_option_that_is_left_out_can_be_named():
+    key = key_of(
+        'key.expect("x", key.choices(["a", "b"], {"a": ("zero-overlooked", "Zero has no log."),'
+        ' "b": "So it is.", "c": ("sign-overlooked", "It is positive.")}))'
+    )
+    assert hand_in(key, x=["b"]).mistake == "zero-overlooked"
+    assert hand_in(key, x=["b", "c"]).mistake == "sign-overlooked"
+    assert hand_in(key, x=["a"]).mistake is None

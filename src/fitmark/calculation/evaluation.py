@@ -90,14 +90,35 @@ class Evaluation:
 
     def inputs(self, step: Quantity) -> dict[str, Any]:
         inputs = {name: _as_input(self.value(x).point) for name, x in self._needed(step).items()}
-        if step.reads_labels:
-            inputs["labels"] = self.value(step.inputs[step.reads_labels]).labels
-        return inputs
+        return inputs | self._labels_read(step)
 
     def value(self, step: Quantity) -> Value:
         if step in self.own:
             return self.own[step]
         return self.remember(step, "value", lambda: self._value(step))
+
+    def supposing(self, answer: Quantity, points: Mapping[Quantity, Any]) -> Any:
+        """The answer if these steps had other values. Hundreds are tried, so none is remembered."""
+        known = dict(points)
+
+        def point(step: Quantity) -> Any:
+            if step in known:
+                return known[step]
+            if step in self.own or not any(each in step.tree for each in points):
+                return self.value(step).point
+            inputs = {name: _as_input(point(x)) for name, x in self.used(step).items()}
+            result = self._change(step)(inputs | self._labels_read(step))
+            known[step] = result if step.opaque else _entries(result)
+            return known[step]
+
+        return point(answer)
+
+    def used(self, step: Quantity) -> Mapping[str, Quantity]:
+        """Its inputs, less the options that this route does not take."""
+        if not step.picked_by:
+            return step.inputs
+        name = step.picked_by[self._change(step).formula]
+        return {name: step.inputs[name]}
 
     def span(self, step: Quantity, rule: Rule) -> Span:
         """Where the step can land when it, and all that leads to it, is rounded as allowed."""
@@ -142,10 +163,11 @@ class Evaluation:
 
     def _needed(self, step: Quantity) -> Mapping[str, Quantity]:
         """Every option must work for the key, but only the one taken for a student's answers."""
-        if not (step.picked_by and self.own):
-            return step.inputs
-        name = step.picked_by[self._change(step).formula]
-        return {name: step.inputs[name]}
+        return self.used(step) if self.own else step.inputs
+
+    def _labels_read(self, step: Quantity) -> dict[str, Any]:
+        name = step.reads_labels
+        return {"labels": self.value(step.inputs[name]).labels} if name else {}
 
     def _value(self, step: Quantity) -> Value:
         inputs = self.inputs(step)

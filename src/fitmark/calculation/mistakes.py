@@ -15,6 +15,7 @@ TITLES = {
     "neighbouring-quantity": "A neighbouring quantity",
     "table-misread": "Own table read in another order",
     "term-left-out": "A term left out",
+    "wrong-operation": "Numbers combined in another way",
     "wrong-scale": "On another scale",
     "wrong-sign": "Sign reversed",
     # In a plot
@@ -88,6 +89,7 @@ TITLES = {
     "all-orders-counted": "Every order counted",
     "alpha-for-theta": "Alpha for theta",
     "alpha-left-at-1": "Alpha left at 1",
+    "another-group": "Other rows counted",
     "another-term": "Another term's figure",
     "arithmetic-mean-for-f1": "Ordinary mean for F1",
     "at-means-for-average": "At the means, not averaged",
@@ -171,6 +173,7 @@ TITLES = {
     "matrix-transposed": "Rows and columns swapped",
     "mcfadden-for-cox-snell": "McFadden for Cox-Snell",
     "mcfadden-for-nagelkerke": "McFadden for Nagelkerke",
+    "median-for-mean": "Median for mean",
     "mean-not-squared": "Mean not squared",
     "mean-of-logs-for-log-of-mean": "Mean of the logs for log of the mean",
     "minority-for-majority": "Minority for majority class",

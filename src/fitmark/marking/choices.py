@@ -159,18 +159,21 @@ def mark_choice(value: Any, expectation: Expectation, history: History, prompt: 
         name, title, sentence = history.settle(misread, expectation.variable)
         return Part(expectation.variable, "mistake", 0.0, given, sentence, name, title)
     why = {pick: reasons[pick] for pick in sorted(picks - right) if pick in reasons}
+    # Where the right options vary, a reason is for when its option is wrong.
+    missed = [reasons[x] for x in sorted(right - picks) if x in reasons and not choice.varies]
     if choice.form == "letters":
         wrongly = [
             (pick, why[pick].sentence if pick in why else "") for pick in sorted(picks - right)
         ]
-        missed = sorted(right - picks)
-        hints = [reasons[x].sentence for x in missed if x in reasons and not choice.varies]
-        message = sentences.ticks(wrongly, len(missed), hints) + sentences.from_own(basis.slips)
+        hints = [reason.sentence for reason in missed]
+        message = sentences.ticks(wrongly, len(right - picks), hints)
+        message += sentences.from_own(basis.slips)
     else:
+        missed = []
         message = next((reason.sentence for reason in why.values()), sentences.WRONG_CHOICE)
     credit *= expectation.partial
     part = Part(expectation.variable, "partial" if credit else "wrong", credit, given, message)
-    named = next((reason for reason in why.values() if reason.name), None)
+    named = next((reason for reason in [*why.values(), *missed] if reason.name), None)
     if named is None:
         return part
     outcome = part.outcome if credit else "mistake"

@@ -14,7 +14,7 @@ from fitmark.calculation.expectation import EXTRA, LISTED, ON_THE_WAY, Expectati
 from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.quantity import Value
 from fitmark.calculation.rounding import digit
-from fitmark.marking import general_slips, misplaced_numbers, sentences
+from fitmark.marking import general_slips, misplaced_numbers, sentences, step_slips
 from fitmark.marking.follow_through import Basis, History
 from fitmark.marking.parsing import Parsed, arrangements, typed_unit
 from fitmark.marking.tolerance import accepted_range, match
@@ -125,6 +125,8 @@ def general_slip(
             point = value.point
             if not isinstance(point, (float, np.ndarray)) or np.shape(point) != np.shape(right):
                 continue
+            if given.number is not None and np.any(abs(point - given.number) > 1e-3 * abs(point)):
+                continue
             if _close(point, right) or not _agrees(given, value, expectation, within, digits >= 4):
                 continue
             # Two slips that land on the very same number are one calculation.
@@ -142,6 +144,8 @@ def general_slip(
     for basis in likeliest if digits >= _UNROUNDED and not simple else ():
         if not any(each.agrees for each, _ in found):
             consider(misplaced_numbers.landings(expectation, basis.evaluation), basis, _SAME)
+        if not any(each.agrees for each, _ in found):
+            consider(step_slips.landings(expectation, basis.evaluation, history), basis, _SAME)
     best = [each for each, _ in found if each.agrees]
     best = best or [each for each, _ in found if not rival]
     if len({each.sentence for each in best}) != 1 or best[0].name in expectation.drop:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from fitmark.calculation.evaluation import LONGEST_COPIED, Change, Evaluation
+from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.calculation.worked_solution import plain
@@ -22,7 +22,8 @@ from fitmark.models import Fit
 
 Landing = tuple[str, str, Value]
 """A slip's name, its sentence, and the answer that it leads to."""
-Slip = tuple[str, str, Evaluation]
+Slip = tuple[str, str, dict[Quantity, Any]]
+"""Its name, its sentence, and the steps to which it gives other values."""
 
 _MOST_TERMS = 12
 _MOST_LEVELS = 8
@@ -59,6 +60,7 @@ _OF_THE_RESULT: list[tuple[str | None, str, str, Callable[[Any], Any]]] = [
     ("ratio", _NEIGHBOUR, "the relative change, not the ratio.", lambda x: x - 1),
     ("ratio", _NEIGHBOUR, "the ratio turned into a probability.", lambda x: x / (1 + x)),
     ("ratio", _NEIGHBOUR, "100 times the log of the ratio.", lambda x: 100 * np.log(x)),
+    ("ratio", "wrong-scale", "for a step that is 100 times too small.", lambda x: x**0.01),
     ("matrix", "wrong-scale", "a table of shares, not of counts.", lambda x: x / x.sum()),
     ("percent", _NEIGHBOUR, "the ratio, not the percent change.", lambda x: 1 + x / 100),
     ("probability", "odds-for-probability", "the odds, not a probability.", lambda x: x / (1 - x)),
@@ -72,19 +74,19 @@ def landings(expectation: Expectation, basis: Basis, history: History) -> Iterat
     answer, start = expectation.answer, basis.evaluation
 
     def in_the_working() -> list[Landing]:
-        found = list(landed(answer, _step_size(answer, start)))
+        found = list(landed(answer, start, _step_size(answer, start)))
         for step in models_used(answer):
-            found += landed(answer, _terms(answer, step, start))
-            found += landed(answer, _statistics(step, start))
-        return found + list(landed(answer, _profiles(expectation, start)))
+            found += landed(answer, start, _terms(answer, step, start))
+            found += landed(answer, start, _statistics(step, start))
+        return found + list(landed(answer, start, _profiles(expectation, start)))
 
-    yield from landed(answer, _other_starts(expectation, start, history))
+    yield from landed(answer, start, _other_starts(expectation, history))
     yield from start.remember(answer, (expectation, "general slips"), in_the_working)
     right = start.value(answer)
     for other in expectation.neighbours:
         if other.variable != expectation.variable and not other.answer.opaque:
             sentence = f"{{given}} is what is asked for as `{other.variable}`, not here."
-            yield from (("another-answer", sentence, x) for x in _values(other, history))
+            yield from (("another-answer", sentence, x) for x in values_of(other, history))
     for scale, name, what, formula in _OF_THE_RESULT:
         if scale in (None, answer.scale):
             yield name, f"{{given}} is {what}", Value(formula(right.point), right.labels)
@@ -101,20 +103,16 @@ def landings(expectation: Expectation, basis: Basis, history: History) -> Iterat
                 yield from _risk_ratios(start.value(step).point)
 
 
-def landed(answer: Quantity, slips: Iterator[Slip]) -> Iterator[Landing]:
+def landed(answer: Quantity, start: Evaluation, slips: Iterator[Slip]) -> Iterator[Landing]:
+    labels = start.value(answer).labels
     # Most slips make no sense for most quantities, and a student's own fit may lack anything.
     with suppress(Exception):
-        for name, sentence, evaluation in slips:
+        for name, sentence, points in slips:
             with suppress(Exception):
-                yield name, sentence, evaluation.value(answer)
+                yield name, sentence, Value(start.supposing(answer, points), labels)
 
 
-def starting_from(start: Evaluation, step: Quantity, point: Any) -> Evaluation:
-    value = point if isinstance(point, Value) else Value(point)
-    return Evaluation({**start.own, step: value}, start.changes)
-
-
-def _values(other: Expectation, history: History) -> Iterator[Value]:
+def values_of(other: Expectation, history: History) -> Iterator[Value]:
     """Another answer, as the key has it and as the student does."""
     with suppress(Exception):
         yield Evaluation().value(other.answer)
@@ -126,7 +124,7 @@ def models_used(answer: Quantity) -> list[Quantity]:
     return list(dict.fromkeys(x for step in users for x in step.inputs.values() if x.model))
 
 
-def _other_starts(expectation: Expectation, start: Evaluation, history: History) -> Iterator[Slip]:
+def _other_starts(expectation: Expectation, history: History) -> Iterator[Slip]:
     earlier = expectation.neighbours[: expectation.neighbours.index(expectation)]
     for asked in expectation.earlier:
         step = asked.as_input
@@ -141,26 +139,25 @@ def _other_starts(expectation: Expectation, start: Evaluation, history: History)
                 sentence = (
                     f"You have worked from `{other.variable}`. This needs `{asked.variable}`."
                 )
-                yield from (
-                    (name, sentence, starting_from(start, step, x)) for x in _values(other, history)
-                )
+                yield from ((name, sentence, {step: x.point}) for x in values_of(other, history))
 
 
 def _step_size(answer: Quantity, start: Evaluation) -> Iterator[Slip]:
-    scaling = [step for step in answer.tree if step.for_units != 1]
-    if scaling:
-        skip = Change(lambda **inputs: next(iter(inputs.values())))
-        skipped = replace(start, changes={**start.changes, **dict.fromkeys(scaling, skip)})
-        size = scaling[0].for_units
+    scaling = (step for step in steps_taken(answer, start) if step.for_units != 1)
+    skipped = {step: next(iter(start.inputs(step).values())) for step in scaling}
+    if skipped:
+        size = next(iter(skipped)).for_units
         yield "per-one-unit", f"This is for one unit. The question asks about {size:g}.", skipped
-        if len(scaling) > 1:
-            sentence = f"The step of {size:g} must scale the estimate and its standard error alike."
-            for step in scaling:
-                yield (
-                    "per-one-unit",
-                    sentence,
-                    replace(start, changes={**start.changes, step: skip}),
-                )
+        sentence = f"The step of {size:g} must scale the estimate and its standard error alike."
+        yield from (("per-one-unit", sentence, {step: x}) for step, x in skipped.items())
+
+
+def steps_taken(step: Quantity, start: Evaluation) -> dict[Quantity, None]:
+    """Those that this route carries out, the last first."""
+    if step in start.own:
+        return {}
+    below = (x for each in start.used(step).values() for x in steps_taken(each, start))
+    return dict.fromkeys([step, *below])
 
 
 def profile_steps(answer: Quantity) -> list[Quantity]:
@@ -179,12 +176,12 @@ def _terms(answer: Quantity, step: Quantity, start: Evaluation) -> Iterator[Slip
             ("wrong-sign", -1, f"The term for {term} has gone into η with the wrong sign."),
         ):
             changed = fit.coefficients * np.where(places == place, factor, 1)
-            yield name, sentence, starting_from(start, step, replace(fit, coefficients=changed))
+            yield name, sentence, {step: replace(fit, coefficients=changed)}
     if at_profile or any(each.scale == "coefficient" for each in answer.tree):
         for pair in combinations(range(len(places)), 2):
             first, second = (plain(fit.terms[place]) for place in pair)
             sentence = f"You have mixed up the rows of the output for {first} and {second}."
-            yield "another-term", sentence, starting_from(start, step, _exchanged(fit, *pair))
+            yield "another-term", sentence, {step: _exchanged(fit, *pair)}
 
 
 def _exchanged(fit: Fit, first: int, second: int) -> Fit:
@@ -203,11 +200,9 @@ def _statistics(step: Quantity, start: Evaluation) -> Iterator[Slip]:
         for asked, used in (pair, pair[::-1]):
             if getattr(fit, used) is not None:
                 sentence = f"You have used {_STATISTICS[used]} for {_STATISTICS[asked]}."
-                yield (
-                    _NEIGHBOUR,
-                    sentence,
-                    starting_from(start, step, replace(fit, **{asked: getattr(fit, used)})),
-                )
+                yield _NEIGHBOUR, sentence, {step: replace(fit, **{asked: getattr(fit, used)})}
+    sentence = "You have used the deviance for −2 log-likelihood. For this model they differ."
+    yield _NEIGHBOUR, sentence, {step: replace(fit, log_likelihood=-fit.deviance / 2)}
 
 
 def _profiles(expectation: Expectation, start: Evaluation) -> Iterator[Slip]:
@@ -233,7 +228,7 @@ def _profiles(expectation: Expectation, start: Evaluation) -> Iterator[Slip]:
                 sentence = f"This is for {plain(name)} = {shown}, which is not the value given."
                 changes.insert(0, (sentence, {**profile.at, name: each}))
         for sentence, at in changes:
-            yield "another-value", sentence, starting_from(start, step, replace(profile, at=at))
+            yield "another-value", sentence, {step: replace(profile, at=at)}
 
 
 def _likely_values(fit: Fit, name: str, value: Any) -> list[Any]:

@@ -6,7 +6,7 @@ They are so many that only an unrounded answer can single one out.
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -17,16 +17,9 @@ from fitmark.calculation.quantity import Quantity, Value
 from fitmark.calculation.rounding import digit, round_to
 from fitmark.calculation.worked_solution import plain
 from fitmark.marking import sentences
-from fitmark.marking.general_slips import (
-    Landing,
-    Slip,
-    landed,
-    models_used,
-    profile_steps,
-    starting_from,
-)
+from fitmark.marking.general_slips import Landing, Slip, landed, models_used, profile_steps
 
-_NAME = "another-value"
+_NAME, _NEIGHBOUR = "another-value", "neighbouring-quantity"
 _MOST_NUMBERS = 60
 _MOST_ROUNDED = 3
 _CELLS = ("true negatives", "false positives", "false negatives", "true positives")
@@ -39,13 +32,13 @@ def landings(expectation: Expectation, start: Evaluation) -> list[Landing]:
         numbers = _stated_numbers(expectation)
         found = [
             landing
-            for slips in (_replaced, _exchanged, _in_the_profile, _in_a_table, _rounded)
-            for landing in landed(answer, slips(answer, start, numbers))
+            for slips in (_replaced, _in_the_profile, _in_a_table, _rounded)
+            for landing in landed(answer, start, slips(answer, start, numbers))
         ]
         right = start.value(answer).point
         for x in numbers if answer.scale == "log-count" else ():
             sentence = f"You have added the offset, the log of {x:g}. It comes in at the next step."
-            found.append(("neighbouring-quantity", sentence, Value(right + np.log(x))))
+            found.append((_NEIGHBOUR, sentence, Value(right + np.log(x))))
         return found
 
     return start.remember(answer, (expectation, "misplaced numbers"), work_out)
@@ -74,16 +67,10 @@ def _stated_numbers(expectation: Expectation) -> list[float]:
 def _replaced(answer: Quantity, start: Evaluation, numbers: list[float]) -> Iterator[Slip]:
     for step, x in _stated(answer).items():
         sentence = f"The part with {x:g} in it is missing from your calculation."
-        yield "term-left-out", sentence, starting_from(start, step, np.float64(0))
+        yield "term-left-out", sentence, {step: np.float64(0)}
         for other in dict.fromkeys([*numbers, 0.5, 1, 1 - x, -x, x - 1, x + 1, x / 100, 100 * x]):
             sentence = f"This is what you get with {other:g} in place of {x:g}."
-            yield _NAME, sentence, starting_from(start, step, np.float64(other))
-
-
-def _exchanged(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Slip]:
-    for (first, a), (second, b) in combinations(_stated(answer).items(), 2):
-        exchanged = starting_from(starting_from(start, first, b), second, a)
-        yield _NAME, f"You have {a:g} and {b:g} in each other's places.", exchanged
+            yield _NAME, sentence, {step: np.float64(other)}
 
 
 def _in_the_profile(answer: Quantity, start: Evaluation, numbers: list[float]) -> Iterator[Slip]:
@@ -105,7 +92,7 @@ def _in_the_profile(answer: Quantity, start: Evaluation, numbers: list[float]) -
                     ("You have used the other predictors' medians, not their means.", rest)
                 )
         for sentence, at in changes:
-            yield _NAME, sentence, starting_from(start, step, replace(profile, at=profile.at | at))
+            yield _NAME, sentence, {step: replace(profile, at=profile.at | at)}
 
 
 def _rounded(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Slip]:
@@ -117,15 +104,21 @@ def _rounded(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Sl
             ways = ({b, *(round_to(b, digit(b, n)) for n in (2, 3))} for b in fit.coefficients.flat)
             for each in product(*ways):
                 typed = replace(fit, coefficients=np.reshape(each, fit.coefficients.shape))
-                yield name, sentence, starting_from(start, step, typed)
+                yield name, sentence, {step: typed}
 
 
 def _in_a_table(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator[Slip]:
     for step in answer.tree:
         if step.scale == "matrix" and step is not answer:
-            counts = start.value(step)
+            counts = start.value(step).point
             for asked, used in permutations(range(len(_CELLS)), 2):
-                changed = counts.point.copy()
+                changed = counts.copy()
                 changed.flat[asked] = changed.flat[used]
                 sentence = f"You have used the {_CELLS[used]} for the {_CELLS[asked]}."
-                yield _NAME, sentence, starting_from(start, step, Value(changed, counts.labels))
+                yield _NAME, sentence, {step: changed}
+            for top, other in permutations(range(len(_CELLS)), 2):
+                a, b = counts.flat[top], counts.flat[other]
+                said = f"You have divided the {_CELLS[top]} by"
+                yield _NEIGHBOUR, f"{said} the {_CELLS[other]}.", {answer: a / b}
+                sentence = f"{said} themselves and the {_CELLS[other]} together."
+                yield _NEIGHBOUR, sentence, {answer: a / (a + b)}

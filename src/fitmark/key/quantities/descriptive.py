@@ -1,5 +1,7 @@
 """Answers that come straight from the data."""
 
+import re
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,11 @@ from fitmark.calculation.worked_solution import plain
 from fitmark.key.current import current
 from fitmark.key.quantities import model_values
 from fitmark.key.shortcuts import PREDICTION
-from fitmark.key.step import define, extra, percent, slip
+from fitmark.key.step import Several, define, extra, percent, slip
 from fitmark.models import select_rows
 from fitmark.models.links import IDENTITY
 
+_MOST_LEVELS = 5
 TRANSPOSED = "Your rows and columns are swapped. Check which goes down the side."
 
 
@@ -49,6 +52,16 @@ def _where(rows: str | None) -> str:
     return f" where `{rows}`" if rows else ""
 
 
+def _other_groups(table: pd.DataFrame, query: str | None) -> list[pd.Series]:
+    """Where a query is about one column of a few levels: the rows of each other set of them."""
+    named = [name for name in table if re.search(rf"\b{re.escape(str(name))}\b", query or "")]
+    if len(named) != 1 or len(levels := table[named[0]].dropna().unique()) > _MOST_LEVELS:
+        return []
+    sets = (each for size in range(len(levels)) for each in combinations(levels, size + 1))
+    groups, asked = (table[named[0]].isin(each) for each in sets), _values(table, query)
+    return [each for each in groups if not each.equals(asked)]
+
+
 def count(data: str, rows: str | None = None) -> Quantity:
     """The number of rows.
 
@@ -72,6 +85,14 @@ def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
 
     key.proportion("loans", "default == 1", rows="long_term == 1")
     """
+
+    def in_other_groups(table: pd.DataFrame) -> Several:
+        return Several(_values(table, where)[each].mean() for each in _other_groups(table, rows))
+
+    def of_other_levels(table: pd.DataFrame) -> Several:
+        groups = _other_groups(select_rows(table, rows), where)
+        return Several(each.mean() for each in groups if not each.all())
+
     return define(
         lambda part, whole: part / whole,
         "As a proportion, that is ${part} / {whole} = {value}$.",
@@ -90,6 +111,16 @@ def proportion(data: str, where: str, rows: str | None = None) -> Quantity:
             "condition-reversed",
             "{given} is this group's share of those with the outcome. Divide by the group's size.",
             lambda part, table: part / _values(table, where).sum() if rows else None,
+        ),
+        extra(
+            "another-group",
+            "{given} is the share among other rows. Keep just the group that the question names.",
+            in_other_groups,
+        ),
+        extra(
+            "another-group",
+            "{given} is the share of another set of categories. Check which of them count.",
+            of_other_levels,
         ),
         scale="probability",
         unshown=0,
@@ -131,6 +162,11 @@ def mean(data: str, column: str, rows: str | None = None) -> Quantity:
     return define(
         lambda table: _values(table, column).mean(),
         f"The mean of {plain(column)}{_where(rows)} is {{value}}.",
+        extra(
+            "median-for-mean",
+            "{given} is the median. The question asks for the mean.",
+            lambda table: _values(table, column).median(),
+        ),
         table=_rows(data, rows),
     )
 

@@ -1,0 +1,134 @@
+"""Slips at one step of the working: an input changed, or two inputs put together in another way.
+
+They are so many that only an unrounded answer can single one out.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.quantity import Quantity
+from fitmark.marking.follow_through import History
+from fitmark.marking.general_slips import Landing, Slip, landed, steps_taken, values_of
+
+# By a step's scale, or else by the name under which a formula takes it.
+_NOUNS = {
+    "coefficient": "the coefficient",
+    "log-odds": "the log-odds",
+    "odds": "the odds",
+    "probability": "the probability",
+    "ratio": "the ratio",
+    "log-likelihood": "the log-likelihood",
+    "deviance": "the deviance",
+    "chi2": "the statistic",
+    "statistic": "the statistic",
+    "eta": "η",
+    "se": "the standard error",
+    "margin": "the margin of error",
+    "cuts": "the cutpoints",
+    "df": "the degrees of freedom",
+    "k": "the number of parameters",
+    "n": "the number of rows",
+    "alpha": "α",
+    "phi": "the dispersion",
+    "mean": "the mean",
+    "rate": "the rate",
+}
+# The name, what the student has in place of the input, and the formula.
+_CHANGES: list[tuple[str, str, Callable[[Any], Any]]] = [
+    ("wrong-sign", "minus {}", lambda x: -x),
+    ("term-left-out", "0", lambda x: 0 * x),
+    ("term-left-out", "1", lambda x: x**0),
+    ("wrong-scale", "twice {}", lambda x: 2 * x),
+    ("wrong-scale", "half of {}", lambda x: x / 2),
+    ("wrong-scale", "100 times {}", lambda x: 100 * x),
+    ("wrong-scale", "a hundredth of {}", lambda x: x / 100),
+    ("wrong-scale", "the square of {}", np.square),
+    ("wrong-scale", "the square root of {}", np.sqrt),
+    ("wrong-scale", "the log of {}", np.log),
+    ("wrong-scale", "the exponential of {}", np.exp),
+    ("inverted-ratio", "1 over {}", lambda x: 1 / x),
+    ("complement", "1 minus {}", lambda x: 1 - x),
+]
+_MISCOUNTS: list[tuple[str, str, Callable[[Any], Any]]] = [
+    ("another-value", "1 more than {}", lambda x: x + 1),
+    ("another-value", "1 less than {}", lambda x: x - 1),
+]
+_OPERATIONS: list[tuple[str, Callable[[Any, Any], Any]]] = [
+    ("added {} and {}", np.add),
+    ("multiplied {} by {}", np.multiply),
+    ("taken {1} from {0}", np.subtract),
+    ("taken {} from {}", lambda a, b: b - a),
+    ("divided {} by {}", np.divide),
+    ("divided {1} by {0}", lambda a, b: b / a),
+]
+
+
+class _Input(NamedTuple):
+    step: Quantity
+    called: str
+    point: Any
+
+
+def landings(expectation: Expectation, start: Evaluation, history: History) -> Iterator[Landing]:
+    answer = expectation.answer
+    inputs = {step: list(_inputs(step, start)) for step in steps_taken(answer, start)}
+    every = list({each.step: each for some in inputs.values() for each in some}.values())
+
+    def in_the_working() -> list[Landing]:
+        slips = (_exchanged(every), _changed(every), _combined(inputs))
+        return [landing for each in slips for landing in landed(answer, start, each)]
+
+    yield from landed(answer, start, _other_answers(expectation, every, history))
+    yield from start.remember(answer, (expectation, "step slips"), in_the_working)
+
+
+def _inputs(step: Quantity, start: Evaluation) -> Iterator[_Input]:
+    """Those that a student would handle, and would know by a name."""
+    for name, each in () if step.earlier else start.used(step).items():
+        point = start.value(each).point
+        if not isinstance(point, (float, np.ndarray)) or np.size(point) > LONGEST_COPIED:
+            continue
+        if each.earlier:
+            yield _Input(each, f"`{each.earlier.variable}`", point)
+        elif not each.inputs and isinstance(point, float):
+            yield _Input(each, f"{point:g}", point)
+        elif name not in step.inherits and (noun := _NOUNS.get(each.scale or "", _NOUNS.get(name))):
+            yield _Input(each, noun, point)
+
+
+def _changed(inputs: list[_Input]) -> Iterator[Slip]:
+    for step, called, point in inputs:
+        for name, instead, formula in _CHANGES + _MISCOUNTS * step.exact:
+            sentence = f"This is what you get with {instead.format(called)} in place of {called}."
+            yield name, sentence, {step: formula(point)}
+
+
+def _other_answers(asked: Expectation, inputs: list[_Input], history: History) -> Iterator[Slip]:
+    for other in reversed(asked.neighbours[: asked.neighbours.index(asked)]):
+        for value in () if other.answer.opaque else values_of(other, history):
+            for step, called, point in inputs:
+                if step.earlier is not other and np.shape(value.point) == np.shape(point):
+                    sentence = f"You have worked from `{other.variable}`. This needs {called}."
+                    yield "another-value", sentence, {step: value.point}
+
+
+def _exchanged(inputs: list[_Input]) -> Iterator[Slip]:
+    for a, b in combinations(inputs, 2):
+        is_apart = a.step not in b.step.tree and b.step not in a.step.tree
+        if is_apart and a.called != b.called and np.shape(a.point) == np.shape(b.point):
+            sentence = f"You have {a.called} and {b.called} in each other's places."
+            yield "another-value", sentence, {a.step: b.point, b.step: a.point}
+
+
+def _combined(inputs: dict[Quantity, list[_Input]]) -> Iterator[Slip]:
+    for step, own in inputs.items():
+        for a, b in combinations(own, 2):
+            names = (a.called, b.called) if a.called != b.called else (a.called, "the other one")
+            for done, formula in _OPERATIONS if np.size(a.point) == np.size(b.point) == 1 else ():
+                sentence = f"You have {done.format(*names)}. Check the formula for this step."
+                yield "wrong-operation", sentence, {step: formula(a.point, b.point)}
