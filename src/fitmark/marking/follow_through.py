@@ -38,7 +38,7 @@ _OWED = {
     ),
 }
 
-# Each is one decision about the data, which later answers inherit without naming it as an input.
+# Decisions about rows, groups, coding and layout are charged once. A formula is charged each time.
 CARRIED = frozenset(
     {
         "scored-on-training-rows", "matrix-transposed", "classes-swapped",
