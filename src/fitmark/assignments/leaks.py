@@ -4,16 +4,20 @@ import html
 import io
 import json
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterator
+from contextlib import closing
 
 from fitmark.assignments.assignment import Assignment, Notebook
 from fitmark.assignments.handout import installed_tools
 from fitmark.assignments.releases import TOOLS
 from fitmark.assignments.source import nbgrader_of, split_region
 
-# Shorter text, such as `p = odds / (1 + odds)`, may fairly appear in a worked example.
+# One shorter solution, such as `p = odds / (1 + odds)`, may fairly appear in a worked example.
 _DISTINCTIVE = 60
+_SHORTEST = 8
+_DEEPEST_ZIP = 3
 _MARKER = re.compile(
     r"(#|==)\s*(BEGIN|END)[ _-]*(SOLUTION|HIDDEN[ _-]*TEST|MARK(ING)?[ _-]*SCHEME)"
     r"|\bkey\.expect\s*\(|^\s*(from|import) fitmark\b",
@@ -29,7 +33,7 @@ def find_leaks(assignment: Assignment) -> Iterator[str]:
             f"assignment's folder. List the rest in fitmark.toml, under [assignments.{heading}], "
             'as in files = ["notes.pdf"].'
         )
-    secrets = [secret for each in assignment.all_notebooks for secret in _secrets(each)]
+    secrets = {secret: what for each in assignment.all_notebooks for what, secret in _secrets(each)}
     for name, text, is_lesson in _released_texts(assignment):
         if marker := _MARKER.search(text):
             yield (
@@ -38,17 +42,19 @@ def find_leaks(assignment: Assignment) -> Iterator[str]:
             )
             continue
         squeezed = _squeezed(text)
-        for what, secret in secrets:
-            # A lesson may work through the very code that a later question asks for again.
-            if secret in squeezed and not (is_lesson and what.startswith("solution")):
-                yield f"{name} would give away the {what}. Take it out of the release."
-                break
+        held = [secret for secret in secrets if secret in squeezed]
+        if is_lesson:
+            # It may work through the code that a later question asks for, or show a hidden check.
+            held = [s for s in held if len(s) >= _DISTINCTIVE and "solution of" not in secrets[s]]
+        if held and sum(map(len, held)) >= min(_DISTINCTIVE, len(squeezed) / 2):
+            what = " and the ".join(secrets[secret] for secret in held[:3])
+            yield f"{name} would give away the {what}. Take it out of the release."
 
 
 def holds_solutions(assignment: Assignment, text: str) -> bool:
     squeezed = _squeezed(_unescaped(text))
-    secrets = (secret for each in assignment.all_notebooks for secret in _secrets(each))
-    return any(secret in squeezed for _, secret in secrets)
+    secrets = (secret for each in assignment.all_notebooks for _, secret in _secrets(each))
+    return any(secret in squeezed for secret in secrets if len(secret) >= _DISTINCTIVE)
 
 
 def _secrets(notebook: Notebook) -> Iterator[tuple[str, str]]:
@@ -62,34 +68,56 @@ def _secrets(notebook: Notebook) -> Iterator[tuple[str, str]]:
             "marking scheme": scheme,
         }
         for what, text in regions.items():
-            if len(secret := _squeezed(text)) >= _DISTINCTIVE:
+            if len(secret := _squeezed(text)) >= _SHORTEST:
                 name = nbgrader_of(cell).get("grade_id") or notebook.place_of(index)
                 yield f"{what} of {name}", secret
 
 
 def _released_texts(assignment: Assignment) -> Iterator[tuple[str, str, bool]]:
+    """Each with its name, and whether it is part of a notebook with questions."""
     for notebook in assignment.all_notebooks:
+        if not notebook.questions:
+            yield f"{notebook.name}.ipynb", "\n".join(c["source"] for c in notebook.cells), False
         for index, cell in enumerate(notebook.cells):
             name = notebook.place_of(index)
-            yield name, cell["source"], bool(notebook.questions)
+            if notebook.questions:
+                yield name, cell["source"], True
             yield f"{name}, in its metadata,", _unescaped(repr(cell["metadata"])), False
     for name, content in assignment.handed_files.items():
-        if name == TOOLS and content == installed_tools():
-            continue
-        yield name, _unescaped(content.decode(errors="ignore")), False
-        if zipfile.is_zipfile(io.BytesIO(content)):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                for member in archive.namelist():
-                    text = archive.read(member).decode(errors="ignore")
-                    yield f"{member} in {name}", _unescaped(text), False
+        if name != TOOLS or content != installed_tools():
+            yield from ((where, text, False) for where, text in _texts_in(name, content))
+
+
+def _texts_in(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, str]]:
+    """Word and PowerPoint files are zips too."""
+    if content.startswith(b"%PDF") and (text := _pdf_text(content)):
+        yield name, text
+    elif depth < _DEEPEST_ZIP and zipfile.is_zipfile(io.BytesIO(content)):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for member in archive.namelist():
+                yield from _texts_in(f"{member} in {name}", archive.read(member), depth + 1)
+    else:
+        yield name, _unescaped(content.replace(b"\0", b"").decode(errors="ignore"))
+
+
+def _pdf_text(content: bytes) -> str:
+    """Empty if it is damaged or needs a password, since students cannot open it either."""
+    import pypdfium2
+
+    try:
+        with closing(pypdfium2.PdfDocument(content)) as document:
+            return "\n".join(page.get_textpage().get_text_range() for page in document)
+    except pypdfium2.PdfiumError:
+        return ""
 
 
 def _unescaped(text: str) -> str:
     """Copies of a notebook are usually JSON or HTML."""
-    if re.search(r"</(span|div|w:t)>", text):
+    if re.search(r"</(span|div|[aw]:t)>", text):
         text = html.unescape(re.sub(r"<[^<>]*>", "", text))
     return text.replace("\\n", "\n")
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"\W+", "", text)
+    """A PDF may hold "fi" as one letter, and draw an underscore as a line."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text))

@@ -1,0 +1,43 @@
+"""Solutions in the files that are handed out, in whatever form."""
+
+import io
+
+import pytest
+from matplotlib.figure import Figure
+
+from fitmark.assignments.assignment import load_assignment
+from fitmark.assignments.folder import Course
+from fitmark.assignments.leaks import find_leaks
+from tests.course.builder import MODEL_ANSWER, NAME
+from tests.submissions.course import zipped
+
+NOTES = "Odds compare the chance of an event with the chance that it fails to happen. " * 3
+SHORT = ["odds = np.exp(eta)", "p = odds / (1 + odds)", "def double(x):\n    return 2 * x"]
+SHORT.append('eta = fit.params["Intercept"] + fit.params["hours"] * 7')
+
+
+def pdf(text):
+    figure, file = Figure((20, 5)), io.BytesIO()
+    figure.text(0, 0.5, text)
+    figure.savefig(file, format="pdf")
+    return file.getvalue()
+
+
+FILES = {
+    "model.pdf": (lambda: pdf(MODEL_ANSWER.replace(" odds ", "\nodds ")), True),
+    "deep.zip": (lambda: zipped({"in.zip": zipped({"a.pdf": pdf(MODEL_ANSWER)})}), True),
+    "notepad.txt": (lambda: MODEL_ANSWER.encode("utf-16"), True),
+    "several.pdf": (lambda: pdf("\n".join([NOTES, *SHORT])), True),
+    "one.py": (lambda: SHORT[1].encode(), True),
+    "lecture.pdf": (lambda: pdf("\n".join([NOTES, *SHORT[:2]])), False),
+    "damaged.pdf": (lambda: b"%PDF-1.4 and no more", False),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_listed_file_is_searched(course, name):
+    content, leaks = FILES[name]
+    (course.source(NAME) / name).write_bytes(content())
+    (course.root / "fitmark.toml").write_text(f"[assignments.quiz]\nfiles = [{name!r}]")
+    found = list(find_leaks(load_assignment(Course.open(course.root), NAME)))
+    assert [f"{name} would give away" in each for each in found] == [True] * leaks
