@@ -137,24 +137,6 @@ def test_another_task_still_asks_for_review(tmp_path, cell_id, source):
     assert needs_review(hand_in(tmp_path, notebook, NOW))
 
 
-@pytest.mark.parametrize(
-    ("then", "now", "review"),
-    [
-        ("odds", "probability", True),
-        ("odds", "**log-odds**", True),
-        ("AIC", "BIC", True),
-        ("odds ratio", "fitted odds-ratio", False),
-        ("probabilities", "probability", False),
-    ],
-)
-def test_one_word_can_make_another_task(tmp_path, then, now, review):
-    old, new = (
-        recorded(edited("last-prompt", text("last-prompt", f"### Last\n\n{LAST} Give the {word}.")))
-        for word in (then, now)
-    )
-    assert needs_review(hand_in(tmp_path, completed(old), new)) == review
-
-
 @pytest.mark.parametrize("record", [None, 3, ["v1"], "", "v9 abc", "v1", "v1 " * 50_000])
 def test_a_damaged_record_loses_nothing(tmp_path, record):
     notebook = completed(NOW)

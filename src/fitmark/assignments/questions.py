@@ -2,12 +2,14 @@
 
 import re
 import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from fitmark.assignments.scheme import read_scheme
 from fitmark.assignments.source import Cell, Forms, nbgrader_of, split_region
+from fitmark.digests import digest
 
 _FENCE_OR_HEADING = re.compile(r"^```.*?^```|^ {0,3}#{1,6} +([^\n]+?)[ #]*$", re.M | re.S)
 _USES_KEY = re.compile(r"^\s*(from|import) fitmark\b|\bkey\.expect\s*\(", re.M)
@@ -46,25 +48,38 @@ def headings(cell: Cell) -> list[re.Match[str]]:
     return [found for found in _FENCE_OR_HEADING.finditer(cell["source"]) if found[1]]
 
 
+def spans(cells: Sequence[Cell]) -> Iterator[tuple[range, range]]:
+    """Each question's `cells` and `shown`."""
+    start = 0
+    for index, cell in enumerate(cells):
+        if nbgrader_of(cell).get("grade") or nbgrader_of(cell).get("task"):
+            own = range(start, index + 1)
+            yield (
+                own,
+                range(max((at for at in own if headings(cells[at])), default=start), own.stop),
+            )
+            start = own.stop
+
+
+def key_digest(question: Question) -> str:
+    return digest(question.hidden.split())
+
+
 def find_questions(notebook: str, forms: Forms) -> list[Question]:
     cells = forms.released["cells"]
     hidden = [split_region(cell["source"], forms.delimiters.hidden)[0] for cell in forms.tested]
     # A course with plain tests may have a function of its own called `expect`.
     has_keys = any(map(_USES_KEY.search, hidden))
     questions = []
-    start = 0
-    for index, cell in enumerate(cells):
-        meta = nbgrader_of(cell)
-        if not (meta.get("grade") or meta.get("task")):
-            continue
+    for own, shown in spans(cells):
+        index = own[-1]
+        cell, meta = cells[index], nbgrader_of(cells[index])
         kind: Literal["key", "plain", "manual"] = "plain"
         if meta.get("solution") or meta.get("task") or cell["cell_type"] != "code":
             kind = "manual"
         elif _USES_KEY.search(hidden[index]) or (has_keys and "expect(" in hidden[index]):
             kind = "key"
-        own = range(start, index + 1)
-        first = max((at for at in own if headings(cells[at])), default=start)
-        title, prompt = _title_and_prompt(cells[first : index + 1])
+        title, prompt = _title_and_prompt(cells[shown.start : shown.stop])
         scheme = split_region(forms.solved[index]["source"], forms.delimiters.scheme)[0]
         questions.append(
             Question(
@@ -75,12 +90,11 @@ def find_questions(notebook: str, forms: Forms) -> list[Question]:
                 title=title or meta["grade_id"],
                 prompt=prompt,
                 cells=own,
-                shown=range(first, index + 1),
+                shown=shown,
                 hidden=textwrap.dedent(hidden[index]),
                 scheme=textwrap.dedent(scheme).strip(),
             )
         )
-        start = index + 1
     return questions
 
 

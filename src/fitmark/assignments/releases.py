@@ -41,10 +41,17 @@ class Release:
     manifest: Manifest
     paths: Mapping[str, Path]
     """Where each file can be read."""
+    key_list: Path | None = None
 
     @property
     def id(self) -> str:
         return self.manifest.id
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """A digest of each key that its wording last went out with. Empty if that is not known."""
+        known = self.key_list and self.key_list.is_file() and self.key_list.read_text("ascii")
+        return frozenset((known or "").split())
 
     @cached_property
     def pool(self) -> Pool | None:
@@ -114,6 +121,14 @@ def record(course: Course, identity: str, manifest: Manifest, files: Mapping[str
         write_atomically(path, msgspec.json.format(msgspec.json.encode(dated)))
 
 
+def record_keys(course: Course, identity: str, release: str, keys: Sequence[str]) -> None:
+    write_atomically(_key_list(course, identity, release), "\n".join(keys))
+
+
+def _key_list(course: Course, identity: str, release: str) -> Path:
+    return course.state / "releases" / identity / f"{release}.keys"
+
+
 def unstamped(files: Mapping[str, bytes]) -> Manifest:
     shas = {name: sha_of(content) for name, content in files.items()}
     return Manifest(as_letters(digest(shas)), shas, stamped=False)
@@ -136,7 +151,7 @@ def _recorded(course: Course, identity: str) -> list[Release]:
         except msgspec.DecodeError as error:
             raise FitmarkError(f"{path} is damaged ({error}). Restore it from a backup.") from error
         paths = {name: _stored(course, name, sha) for name, sha in manifest.files.items()}
-        found.append(Release(manifest, paths))
+        found.append(Release(manifest, paths, _key_list(course, identity, manifest.id)))
     return found
 
 

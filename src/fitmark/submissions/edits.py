@@ -8,13 +8,7 @@ from fitmark.submissions.layout import Layout, Piece
 from fitmark.submissions.matching import is_alike
 from fitmark.submissions.repairs import Mending
 from fitmark.submissions.stubs import STOCK_STUBS, as_code, is_unchanged
-from fitmark.submissions.wording import (
-    adds_little,
-    has_other_quantities,
-    has_other_terms,
-    is_rewritten,
-    typed_text,
-)
+from fitmark.submissions.wording import adds_little, has_other_terms, is_rewritten, typed_text
 
 _EDITORS_LINK = re.compile(r"colab-badge|deepnote\.com")
 _SAY = "my.say("
@@ -141,8 +135,7 @@ def _asks_otherwise(layout: Layout, piece: Piece, index: int) -> bool:
     is_prompt = all(map(release.is_code, range(index + 1, question)))
     # Otherwise the text is kept, and whoever marks a written answer sees both versions.
     unseen = known or (release.is_code(question) and piece.source[:1] == cell.source[:1] == "#")
-    texts = piece.source, cell.source
-    return is_prompt and unseen and (is_rewritten(*texts) or has_other_quantities(*texts))
+    return is_prompt and unseen and is_rewritten(piece.source, cell.source)
 
 
 def _new_statements(typed: str, released: str) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from fitmark.results import Note
-from fitmark.stamps import Stamp, stamp_in
+from fitmark.stamps import Stamp
 from fitmark.submissions.alignment import aligned_cells
 from fitmark.submissions.choosing import candidates, choose
 from fitmark.submissions.layout import Layout
@@ -51,7 +51,7 @@ def read_submission(
 
 def _without_others(contents: Unpacked, is_other: Callable[[Stamp], bool]) -> Unpacked:
     for notebook in list(contents.notebooks):
-        if (stamp := stamp_in(notebook.text)) and is_other(stamp):
+        if (stamp := notebook.stamp) and is_other(stamp):
             contents.notebooks.remove(notebook)
             contents.for_others[notebook.path] = stamp.assignment
     return contents
@@ -103,10 +103,14 @@ def _read(
         files_beside(marked, files),
         tuple(notes),
         has_work=any_work,
-        saved={n: chosen[n][0].notebook.saved if n in chosen else Saved() for n in releases},
+        saved={n: _saved(chosen[n][0].notebook) if n in chosen else Saved() for n in releases},
         text="\n".join(candidate.notebook.text for candidate, _ in chosen.values()),
         notebook_files=as_saved,
     )
+
+
+def _saved(notebook: NotebookFile) -> Saved:
+    return replace(notebook.saved, release=notebook.stamp.release if notebook.stamp else "")
 
 
 def _as_file(notebook: NotebookFile | None, released: dict[str, Any]) -> bytes:

@@ -17,6 +17,8 @@ class Saved:
     """Versions by name, with "python" among them, as far as the notebook records them."""
     language: str | None = None
     """When it seems not to be Python."""
+    release: str = ""
+    """The one that it names."""
 
 
 def read_saved(metadata: object, cells: Sequence[Mapping[str, Any]], code: Sequence[str]) -> Saved:

@@ -2,8 +2,10 @@
 
 import io
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from fitmark.stamps import Stamp, stamp_in
 from fitmark.submissions.archives import Member, zip_members
 from fitmark.submissions.cells import Cell
 from fitmark.submissions.limits import ARCHIVE_DEPTH, MB, NOTEBOOKS, SIDE_FILES_BYTES, Refused
@@ -40,6 +42,10 @@ class NotebookFile:
     def text(self) -> str:
         """Good for finding plain words in, whatever the file's encoding."""
         return self.opening.replace(b"\0", b"").decode("ascii", "replace")
+
+    @cached_property
+    def stamp(self) -> Stamp | None:
+        return stamp_in(self.text)
 
     @property
     def is_checkpoint(self) -> bool:

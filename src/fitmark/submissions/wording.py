@@ -1,7 +1,6 @@
 """Telling what a student typed into a prompt from what the instructor has reworded since."""
 
 import re
-from collections import Counter
 
 from fitmark.submissions.cells import Cell, squeeze
 from fitmark.submissions.code import names_in
@@ -12,13 +11,6 @@ _NUMBER_OR_NAME = re.compile(r"\d+(?:\.\d+)?|(?<=`)[\w.]+(?=`)")
 _NUMBERING = re.compile(
     r"(?im)^#+ .*|^[ *]{0,4}\d+[.)] |\b(question|exercise|part|q) ?[\d.]+|[\d.]{1,4} (mark|point)"
 )
-_QUANTITY = re.compile(
-    r"\b(log odds|(?:odds|rate|risk|hazard|likelihood) ratio|odds|probabilit|proportion|percent"
-    r"|coefficient|standard (?:error|deviation)|variance|median|mean\b|deviance|likelihood|[ab]ic\b"
-    r"|p value|statistic\b|precision|recall|specificity|accuracy|logit|probit|poisson"
-    r"|negative binomial|ordinal|multinomial|training|at least|at most|exactly|lower|upper)"
-)
-_GAP = re.compile(r"[\s*_-]+")
 _HEADING = re.compile(r"#{1,6} ")
 # Shares of words in common.
 _MENDED = 0.75
@@ -75,15 +67,6 @@ def has_other_terms(earlier: str, released: str) -> bool:
     """Whether numbers, or names in backticks, have been replaced by others."""
     ours, theirs = (
         set(_NUMBER_OR_NAME.findall(_NUMBERING.sub("", text[:20_000])))
-        for text in (released, earlier)
-    )
-    return bool(ours - theirs and theirs - ours)
-
-
-def has_other_quantities(earlier: str, released: str) -> bool:
-    """Whether a word that decides the answer has been replaced, as odds by probability."""
-    ours, theirs = (
-        Counter(_QUANTITY.findall(_GAP.sub(" ", _NUMBERING.sub("", text[:20_000]).lower())))
         for text in (released, earlier)
     )
     return bool(ours - theirs and theirs - ours)

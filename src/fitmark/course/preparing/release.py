@@ -8,6 +8,7 @@ from fitmark.assignments.assignment import Assignment, load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.handout import library_versions, requirements
 from fitmark.assignments.lock import locked
+from fitmark.assignments.questions import key_digest
 from fitmark.assignments.upkeep import identify
 from fitmark.assignments.variants import POOL, Pool
 from fitmark.course.preparing.verify import Verification, verify
@@ -87,6 +88,8 @@ def _write(course: Course, assignment: Assignment, found: Verification) -> None:
     )
     # The record first and the notebooks next, so that a half-written folder names its release.
     releases.record(course, assignment.identity, manifest, files | added)
+    keys = [key_digest(question) for question in assignment.questions]
+    releases.record_keys(course, assignment.identity, manifest.id, keys)
     for name in others.keys() - added.keys() - files.keys():
         (folder / name).unlink()
         with contextlib.suppress(OSError):

@@ -1,0 +1,134 @@
+"""Which questions read otherwise today than in the release that a student was handed.
+
+Any change of words may change what is asked, so it is the harmless ones that are listed.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from fitmark.assignments.assignment import Assignment
+from fitmark.assignments.questions import headings, key_digest, spans
+from fitmark.assignments.releases import Release
+from fitmark.assignments.source import Cell, nbgrader_of
+from fitmark.stamps import without_stamp
+
+Words = tuple[str, ...]
+
+_NUMBERING = re.compile(
+    r"^[#* ]*\d+[.)] |^ *[-+>] |\b(question|exercise|part|q) ?\d[\d.]*|"
+    r"[\d.]+ (mark|point)s?(?=[)\]])|<!--.*?-->|</?[a-z]+>",
+    re.MULTILINE,
+)
+_TOKEN = re.compile(r"(?<![\w.])-?\d*\.?\d+|[^\W_]+(?:_[^\W_]+)*|[<>=≤≥≠+−/^%²]")
+_IDLE = re.compile(
+    r"\b(an?|the|this|that|it|now|then|also|please|you|your|find|compute|calculate|work out"
+    r"|determine|obtain|give|store|save)\b"
+)
+_SHORTEST_MISSPELT = 5
+_MOST_QUOTED = 12
+
+
+@dataclass(frozen=True)
+class _Asked:
+    ids: frozenset[str]
+    story: Words
+    """What stands between the last question and this one's heading."""
+    prompt: Words
+
+
+def reworded(assignment: Assignment, release: Release) -> dict[tuple[str, str], str]:
+    """By notebook and question id, a sentence that quotes the change.
+
+    A question's own prompt counts, and the text that leads up to it. If its key has changed too,
+    so does all the text of the assignment.
+    """
+    given = {name: _cells(content) for name, content in release.notebooks().items()}
+    earlier = [asked for cells in given.values() for asked in _questions(cells)]
+    changes = {}
+    for notebook in assignment.notebooks if earlier else ():
+        today = _words(notebook.cells)
+        spelt, own = frozenset(today), given.get(f"{notebook.name}.ipynb")
+        anywhere = _change(today, map(_words, [own] if own else given.values()), spelt)
+        for question, now in zip(notebook.questions, _questions(notebook.cells), strict=True):
+            same = [each for each in earlier if each.ids & now.ids] or earlier
+            change = _change(now.prompt, (each.prompt for each in same), spelt)
+            if now.story and not change:
+                # When questions are moved or removed, a story comes to stand above another.
+                change = _change(now.story, (each.story for each in earlier), spelt)
+            if question.kind != "manual" and key_digest(question) not in release.keys:
+                change = change or anywhere
+            if change:
+                changes[notebook.name, question.id] = change
+    return changes
+
+
+def _cells(notebook: bytes) -> list[Cell]:
+    try:
+        cells = [{"metadata": {}} | cell for cell in json.loads(notebook)["cells"]]
+        return [cell | {"source": without_stamp("".join(cell["source"]))} for cell in cells]
+    except (ValueError, KeyError, TypeError):  # One that the instructor added to release/.
+        return []
+
+
+def _questions(cells: Sequence[Cell]) -> Iterator[_Asked]:
+    for own, shown in spans(cells):
+        first, last = cells[shown.start], cells[own[-1]]
+        story, prompt = [*cells[own.start : shown.start]], [*cells[shown.start : shown.stop]]
+        if found := headings(first):
+            story.append(first | {"source": first["source"][: found[-1].start()]})
+            # A title is no part of the task, unless it is all that there is.
+            if _words([body := first | {"source": first["source"][found[-1].end() :]}]):
+                prompt[0] = body
+        ids = filter(None, [last.get("id"), nbgrader_of(last).get("grade_id")])
+        yield _Asked(frozenset(ids), _words(story), _words(prompt))
+
+
+def _words(cells: Iterable[Cell]) -> Words:
+    """Tests are left out, since they state no task."""
+    texts = (
+        cell["source"].casefold()
+        for cell in cells
+        if nbgrader_of(cell).get("solution") or not nbgrader_of(cell).get("grade")
+    )
+    return tuple(_TOKEN.findall(_IDLE.sub(" ", _NUMBERING.sub(" ", "\n".join(texts)))))
+
+
+def _change(now: Words, versions: Iterable[Words], spelt: Collection[str]) -> str:
+    """How `now` differs from the version that is most like it. Empty if only in spelling."""
+    before = max(versions, key=lambda each: (each == now, -len({*each} ^ {*now})))
+    if before == now:
+        return ""
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, now).get_opcodes():
+        old, new = before[start:end], now[new_start:new_end]
+        if kind == "equal" or _is_respelt(old, new, spelt):
+            continue
+        if old and new:
+            return f"It says {_quoted(old)} where the assignment now says {_quoted(new)}."
+        return f"It also says {_quoted(old)}." if old else f"It does not say {_quoted(new)}."
+    return ""
+
+
+def _is_respelt(old: Words, new: Words, spelt: Collection[str]) -> bool:
+    """Each old word is one keystroke from the new, and the assignment uses it nowhere."""
+    if all(map(str.isalpha, old + new)) and "".join(old) == "".join(new):
+        return True
+    return len(old) == len(new) and all(
+        was == now or (was not in spelt and _is_a_keystroke_apart(was, now))
+        for was, now in zip(old, new, strict=True)
+    )
+
+
+def _is_a_keystroke_apart(one: str, other: str) -> bool:
+    if not (one + other).isalpha() or one[0] != other[0] or len(other) < _SHORTEST_MISSPELT:
+        return False
+    while one and one[0] == other[:1]:
+        one, other = one[1:], other[1:]
+    swapped = one[1::-1] + one[2:]
+    return other in (one[1:], swapped) or other[1:] in (one, one[1:])
+
+
+def _quoted(words: Words) -> str:
+    return f"“{' '.join(words[:_MOST_QUOTED])}{'…' * (len(words) > _MOST_QUOTED)}”"
