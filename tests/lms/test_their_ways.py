@@ -119,7 +119,7 @@ def test_moodle_keeps_its_comments_and_drafts_are_pointed_out(desk):
     written, report = desk.export([result(MARA.email, 5), result(ZOE.email, 5)], "moodle")
     assert written[0][-1] == "Last modified (grade)" and "An old comment" not in written[1]
     assert "modified more recently in Moodle" in report.summary
-    assert [MARA.name in problem for problem in report.problems] == [True]
+    assert [MARA.name in note for note in report.notes if "draft" in note] == [True]
 
 
 WORKSHEETS = {
@@ -147,7 +147,7 @@ def test_a_worksheets_id_is_not_the_student_number(desk, language):
     assert desk.receipt("mara.quill").handed_in == FRIDAY_UTC
     assert memory.load_class(desk.course).students["mara.quill"].number == ""
     written, report = desk.export([result("mara.quill", 5)], "moodle")
-    assert (written[1][3], len(written[1])) == ("5", 8) and "draft" in report.problems[0]
+    assert (written[1][3], len(written[1])) == ("5", 8) and "draft" in report.notes[-1]
 
 
 def test_an_id_that_version_1_took_from_a_german_worksheet_holds(desk):

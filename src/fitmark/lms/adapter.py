@@ -30,6 +30,8 @@ class Adapter:
     """Adds what the roster knows to a student's copy of an attempt."""
     excused: Callable[[Roster], dict[str, set[str]]] = lambda _: {}
     """By heading, the students whom this LMS's own export shows as excused."""
+    drafts: Callable[[Roster], set[str]] = lambda _: set()
+    """The `own_key` of each student whom this LMS's own export shows not to have submitted."""
     has_worksheet: bool = False
     """Its export is of one assignment, and holds the times and the groups."""
     caps_grades: bool = False

@@ -288,7 +288,13 @@ class _Import:
         )
         system = SYSTEMS[self.lms]
         why, toml_key = system.why_untimed, tomlkit.key(assignment).as_string()
-        if untimed and matters:
+        if system.has_worksheet and roster.lms != self.lms:
+            if matters:
+                self.report.problems.append(
+                    f"{system.name}'s zip has no times, so lateness is not known. Import again "
+                    "with the assignment's grading worksheet as --roster."
+                )
+        elif untimed and matters:
             self.report.problems.append(
                 f"{why}, for: {untimed}. Give each one's time in fitmark.toml, under "
                 f"[assignments.{toml_key}.handed_in], as 'ID' = \"YYYY-MM-DD HH:MM\" or "
@@ -296,8 +302,3 @@ class _Import:
             )
         elif untimed:
             self.report.notes.append(f"{why}, for: {untimed}. fitmark.toml sets no penalty.")
-        if matters and system.has_worksheet and roster.lms != self.lms:
-            self.report.problems.append(
-                f"{system.name}'s zip has no times, so lateness is not known. Import again with "
-                "the assignment's grading worksheet as --roster."
-            )

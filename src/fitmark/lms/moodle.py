@@ -102,7 +102,7 @@ def attempts(archive: Archive, roster: Roster, zone: tzinfo) -> list[Upload]:
         if parts := _ENTRY.fullmatch(name):
             key = parts["number"] or parts["name"]
             reply_to = _folder(parts["name"], key) if parts["number"] else ""
-            attempt = Upload(key, parts["name"], reply_to=reply_to)
+            attempt = Upload(key, parts["name"], late=True, reply_to=reply_to)
             found.setdefault((key, attempt.name), attempt).files.append((parts["file"], entry))
     return list(found.values())
 
@@ -147,7 +147,13 @@ def complete(attempt: Upload, student: Student, roster: Roster, report: Report) 
         attempt.handed_in = time_if_any(_row(roster, student)[layout.submitted])
         attempt.late = attempt.handed_in is None
     if _is_draft(roster, student):
-        report.notes.append(f"{student.label} left their work as a draft. It is imported.")
+        report.notes.append(
+            f"{student.label} left their work as a draft, so it will need a review."
+        )
+
+
+def drafts(roster: Roster) -> set[str]:
+    return {student.participant for student in roster.students if _is_draft(roster, student)}
 
 
 def _is_draft(roster: Roster, student: Student) -> bool:
@@ -193,10 +199,7 @@ def fill(roster: Roster, column: GradeColumn, grades: Sequence[Grade], report: R
         if changeable is not None and cells[changeable].casefold() == "no":
             report.problems.append(f"Moodle will skip {grade.student.label}: the grade is locked.")
         if _is_draft(roster, grade.student):
-            report.problems.append(
-                f"{grade.student.label} never submitted their draft. It has a grade in the file: "
-                "delete that row if drafts do not count."
-            )
+            report.notes.append(f"The grade of {grade.student.label} is for a draft.")
         row = cells[:end]
         row[column.index] = grade.points.replace(".", ",") if comma else grade.points
         rows.append(row)
@@ -230,6 +233,7 @@ ADAPTER = Adapter(
     fill=fill,
     build=build,
     complete=complete,
+    drafts=drafts,
     has_worksheet=True,
     caps_grades=True,
 )
