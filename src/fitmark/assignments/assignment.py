@@ -270,7 +270,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
         contents=contents,
         declaration=declaration,
         pool=pool,
-        limits=course.settings.of(name).limits,
+        limits=_limits(course, name),
         identity=code,
         former_names=tuple(each for each in names if each != name and each[0] != "."),
         course_name=identity.course if identity else "",
@@ -278,6 +278,20 @@ def load_assignment(course: Course, name: str) -> Assignment:
         shared_folders=tuple(course.shared_folders),
         releases=releases,
     )
+
+
+def _limits(course: Course, name: str) -> Limits:
+    """A course that let its cells run for longer in nbgrader still does, unless it sets its own."""
+    limits, usual, config = course.settings.of(name).limits, Limits(), course.config
+    seconds = config.Execute.get("timeout", config.ExecutePreprocessor.get("timeout", 0))
+    if seconds is None or seconds < 0:  # No limit at all would let one endless cell stop the class.
+        seconds = usual.notebook_seconds
+    if limits.cell_seconds != usual.cell_seconds or seconds <= usual.cell_seconds:
+        return limits
+    whole = limits.notebook_seconds
+    if whole == usual.notebook_seconds:
+        whole = max(whole, 4 * seconds)
+    return msgspec.structs.replace(limits, cell_seconds=seconds, notebook_seconds=whole)
 
 
 def _matches(file: str, pattern: str) -> bool:
