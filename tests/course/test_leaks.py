@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.leaks import find_leaks
-from tests.course.builder import MODEL_ANSWER, NAME
+from tests.course.builder import MODEL_ANSWER, NAME, answer, quiz, read_only, save_source, text
 from tests.submissions.course import zipped
 
 NOTES = "Odds compare the chance of an event with the chance that it fails to happen. " * 3
@@ -16,9 +16,9 @@ SHORT = ["odds = np.exp(eta)", "p = odds / (1 + odds)", "def double(x):\n    ret
 SHORT.append('eta = fit.params["Intercept"] + fit.params["hours"] * 7')
 
 
-def pdf(text):
+def pdf(words):
     figure, file = Figure((20, 5)), io.BytesIO()
-    figure.text(0, 0.5, text)
+    figure.text(0, 0.5, words)
     figure.savefig(file, format="pdf")
     return file.getvalue()
 
@@ -41,3 +41,23 @@ def test_a_listed_file_is_searched(course, name):
     (course.root / "fitmark.toml").write_text(f"[assignments.quiz]\nfiles = [{name!r}]")
     found = list(find_leaks(load_assignment(Course.open(course.root), NAME)))
     assert [f"{name} would give away" in each for each in found] == [True] * leaks
+
+
+@pytest.mark.parametrize(
+    ("solution", "name", "seen", "goes_out"),
+    [
+        ("Image('plot.png')", "plot.png", text("t", "Draw a plot."), False),
+        ("from solution import p", "solution.py", text("t", "Write your solution."), False),
+        ("plt.imread('cat.png')", "cat.png", text("t", "Read cat.png."), True),
+        ("import kit", "kit.py", text("t", "Use `kit.load()`."), True),
+        ("import kit", "kit.py", read_only("t", "import kit"), True),
+    ],
+)
+def test_a_file_that_only_a_solution_knows_of_is_asked_about(
+    course, solution, name, seen, goes_out
+):
+    save_source(course.root, [*quiz(), seen, answer("a", solution)])
+    (course.source(NAME) / name).write_text("# Anything.")
+    assignment = load_assignment(course, NAME)
+    assert (name in assignment.release_files()) == goes_out
+    assert any(name in each for each in find_leaks(assignment)) != goes_out

@@ -323,11 +323,11 @@ def _sorted_contents(
     going = own | (listed & notebooks.keys()) or set(notebooks if len(notebooks) == 1 else ())
     while True:
         chosen = [notebooks[file] for file in sorted(going)]
-        cells = [cell for each in chosen for cell in each.cells + each.solved_in_view()]
         questions = [question for each in chosen for question in each.questions]
         contents = sort_files(
             files,
-            cells,
+            cells=[cell for each in chosen for cell in each.cells],
+            solutions=[cell for each in chosen for cell in each.solved_in_view()],
             tests="\n".join(each.hidden for each in questions if each.kind != "key"),
             keys="\n".join(each.hidden for each in questions if each.kind == "key"),
             sampled=declaration.rows if declaration else (),

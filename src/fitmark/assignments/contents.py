@@ -27,6 +27,7 @@ _WRITTEN = re.compile(
 _BY_NAME = re.compile(rf"\.data\(\s*(?:name\s*=\s*)?{_TEXT}")
 _BY_PATH = re.compile(rf"(?<!\.)\b(?:coursetools\.)?read_table\(\s*{_TEXT}\s*\)")
 _PLAINLY = re.compile(rf"\bread_csv\(\s*{_TEXT}\s*\)")
+_MAY_ANSWER = re.compile(r"\.(py|ipynb|pdf|html?|png|jpe?g|gif|svg)$", re.I)
 
 
 @dataclass
@@ -85,18 +86,24 @@ def read_raw(path: Path) -> "pd.DataFrame":
 def sort_files(
     files: Mapping[str, Path],
     cells: Sequence[Cell],
+    solutions: Sequence[Cell],
     tests: str,
     keys: str,
     sampled: Collection[str],
     listed: Collection[str],
 ) -> Contents:
-    """`cells` are the notebooks with their solutions, and without `tests` and `keys`."""
-    code = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
+    """`cells` are what students see, which is without `solutions`, `tests` and `keys`."""
+    given = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
     prose = "\n".join(cell["source"] for cell in cells if cell["cell_type"] != "code")
+    code = "\n".join([given, *(cell["source"] for cell in solutions)])
     # What a solution wrote when the author ran it is an answer.
     inputs = {name: files[name] for name in files.keys() - _named(files, _found(_WRITTEN, code))}
     own_way = _PLAINLY.sub("", _BY_PATH.sub("", code))
-    used = _used(inputs, own_way) | _named(files, map(unquote, _found(_LINK, prose)))
+    used = _used(inputs, own_way)
+    # A script or picture of which only the solutions know may be a solution itself.
+    if untold := {n for n in used if _MAY_ANSWER.search(n) and not _is_mentioned(n, prose)}:
+        used -= untold - _used(inputs, given)
+    used |= _named(files, map(unquote, _found(_LINK, prose)))
 
     asked = {*sampled, *_found(_BY_NAME, code)}
     if re.search(r"""\.data\(\s*[^\s"']""", code):
@@ -143,6 +150,13 @@ def _is_clutter(name: str) -> bool:
     """What nobody means to hand out, and so need not be asked about."""
     hidden = any(part.startswith((".", "~$")) for part in name.split("/"))
     return hidden or ("/" in name and name.endswith(".ipynb"))
+
+
+def _is_mentioned(name: str, prose: str) -> bool:
+    """A module goes by its first name in backticks, since "solution" is also an ordinary word."""
+    module = re.escape(_stem(name).split("/")[0])
+    in_code = name.endswith(".py") and re.search(rf"`[^`\n]*\b{module}\b[^`\n]*`", prose)
+    return bool(in_code) or name.rpartition("/")[2] in prose
 
 
 def _used(files: Mapping[str, Path], code: str) -> set[str]:

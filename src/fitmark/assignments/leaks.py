@@ -29,9 +29,9 @@ def find_leaks(assignment: Assignment) -> Iterator[str]:
     if unlisted := assignment.contents.unlisted:
         heading = json.dumps(assignment.name, ensure_ascii=False)
         yield (
-            f"No notebook uses {', '.join(unlisted)}. Move what students should not see out of the "
-            f"assignment's folder. List the rest in fitmark.toml, under [assignments.{heading}], "
-            'as in files = ["notes.pdf"].'
+            f"No notebook uses {', '.join(unlisted)} in what students are given. Move what they "
+            "should not see out of the assignment's folder. List the rest in fitmark.toml, under "
+            f'[assignments.{heading}], as in files = ["notes.pdf"].'
         )
     secrets = {secret: what for each in assignment.all_notebooks for what, secret in _secrets(each)}
     for name, text, is_lesson in _released_texts(assignment):
