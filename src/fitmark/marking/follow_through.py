@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,9 +17,11 @@ from fitmark.marking.fits import Judgement
 from fitmark.marking.fits.explanations import SENTENCES
 from fitmark.marking.fits.open_models import OpenModel
 from fitmark.marking.fits.own_tables import CHANGED, OwnTable, OwnTables
+from fitmark.marking.shared_steps import shared_steps
 from fitmark.models import Fit
 
 _MOST_BASES = 48
+_MOST_LINKED = 3
 
 OWN_CODING, ROBUST_ERRORS = "own-coding", "robust-errors"
 # Slips that cost nothing until an answer depends on them.
@@ -132,14 +135,21 @@ class History:
         return name, TITLES[name], _OWED[name]
 
     def answers(self) -> Iterator[Own]:
-        """Those that differ from the key's."""
+        """Those that later answers may have been worked from, in place of the key's."""
         return (own for each in self._own.values() for own in each)
 
     def record(self, own: Own, explained: bool = False) -> None:
         """`explained`: it earned credit or is a known mistake, so it was not picked to be easy."""
         step = own.expectation.as_input
         right = Evaluation().value(step).point
-        if _same(own.value.point, right) and not isinstance(own.expectation.answer, OpenModel):
+        is_the_keys = _same(own.value.point, right)
+        # A right answer that comes after a slip may be used beside that slip.
+        after_a_slip = any(
+            not x.sound and x.expectation.as_input in step.tree for x in self.answers()
+        )
+        if is_the_keys and not (
+            isinstance(own.expectation.answer, OpenModel) or (after_a_slip and not step.opaque)
+        ):
             return
         if not (own.sound or own.fitted):
             self._made_up.add(step)
@@ -187,6 +197,21 @@ class History:
         for table in self.tables.behind(answer):
             for start in starts:
                 yield from self._from(start, table, answer)
+        for start in () if answer.opaque else starts[:_MOST_LINKED]:
+            for basis in self._from(start, None, answer):
+                yield from self._linked(basis, answer)
+
+    def _linked(self, basis: Basis, answer: Quantity) -> Iterator[Basis]:
+        """From a wrong answer that the key does not name, but that is one of this one's steps."""
+        for own in list(self.answers()):
+            if own.sound or not isinstance(own.value.point, float):
+                continue
+            for step, value in shared_steps(answer, own.expectation, own.value, basis.evaluation):
+                values = {**basis.evaluation.own, step: value}
+                evaluation = Evaluation(values, basis.evaluation.changes, self._memo)
+                with suppress(Exception):
+                    evaluation.value(answer)
+                    yield replace(basis, evaluation=evaluation, own=(*basis.own, own), fitted=False)
 
     def _from(
         self, start: frozenset[Own], table: OwnTable | None, answer: Quantity

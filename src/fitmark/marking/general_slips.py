@@ -181,10 +181,10 @@ def _terms(answer: Quantity, step: Quantity, start: Evaluation) -> Iterator[Slip
         for pair in combinations(range(len(places)), 2):
             first, second = (plain(fit.terms[place]) for place in pair)
             sentence = f"You have mixed up the rows of the output for {first} and {second}."
-            yield "another-term", sentence, {step: _exchanged(fit, *pair)}
+            yield "another-term", sentence, {step: with_terms_exchanged(fit, *pair)}
 
 
-def _exchanged(fit: Fit, first: int, second: int) -> Fit:
+def with_terms_exchanged(fit: Fit, first: int, second: int) -> Fit:
     order = np.arange(fit.coefficients.size).reshape(fit.coefficients.shape)
     order[:, [first, second]] = order[:, [second, first]]
     covariance = fit.covariance

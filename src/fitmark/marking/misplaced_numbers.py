@@ -116,6 +116,12 @@ def _in_a_table(answer: Quantity, start: Evaluation, _: list[float]) -> Iterator
                 changed.flat[asked] = changed.flat[used]
                 sentence = f"You have used the {_CELLS[used]} for the {_CELLS[asked]}."
                 yield _NAME, sentence, {step: changed}
+            for cell, count in zip(_CELLS, counts.flat, strict=True):
+                sentence = f"{{given}} is the {cell} as a share of all the rows."
+                yield _NEIGHBOUR, sentence, {answer: count / counts.sum()}
+            for side, totals in (("actual", counts.sum(1)), ("predicted", counts.sum(0))):
+                sentence = f"{{given}} is one {side} class as a share of all the rows."
+                yield from ((_NEIGHBOUR, sentence, {answer: x / counts.sum()}) for x in totals)
             for top, other in permutations(range(len(_CELLS)), 2):
                 a, b = counts.flat[top], counts.flat[other]
                 said = f"You have divided the {_CELLS[top]} by"

@@ -1,8 +1,10 @@
-"""Taking a sound fit's categories for each other, which a student may then go on doing."""
+"""Misreading a sound fit's output, which a student may then go on doing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
+
+import numpy as np
 
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
@@ -11,6 +13,7 @@ from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Value
 from fitmark.marking.diagnosis import Diagnosis, fits_safely
 from fitmark.marking.follow_through import Basis, History, Own
+from fitmark.marking.general_slips import with_terms_exchanged
 from fitmark.marking.parsing import Parsed
 from fitmark.models import Fit
 
@@ -24,7 +27,9 @@ _SENTENCES = {
         "Here you have put the categories in alphabetical order. List them from lowest to highest."
     ),
 }
+_OF_A_COEFFICIENT = ("another-term", "inverted-ratio", "sign-of-coefficient", "wrong-sign")
 _MOST_EQUATIONS = 6
+_MOST_TERMS = 12
 
 
 def diagnose(
@@ -53,13 +58,40 @@ def _misreadings(fit: Fit) -> Iterator[tuple[str, Fit]]:
         yield _ALPHABETICAL, replace(fit, categories=alphabetical)
 
 
+def remember(given: Parsed, expectation: Expectation, found: Diagnosis, history: History) -> None:
+    """A coefficient that was read wrongly may be kept in a variable, and used again."""
+    model = model_behind(expectation.answer)
+    if found.name not in _OF_A_COEFFICIENT or model is None or model.earlier is None:
+        return
+    for fit in _with_a_coefficient_misread(found.basis.evaluation.value(model).point):
+        if fits_safely(given, expectation, Evaluation({model: Value(fit)})):
+            own = Own(model.earlier, Value(fit), False, found.basis.fitted, expectation.variable)
+            history.record(own)
+
+
+def _with_a_coefficient_misread(fit: Fit) -> Iterator[Fit]:
+    places = np.arange(min(len(fit.terms), _MOST_TERMS))
+    for place in places:
+        signs = np.where(np.arange(len(fit.terms)) == place, -1, 1)
+        yield replace(fit, coefficients=fit.coefficients * signs)
+    for asked, used in permutations(places, 2):
+        copied = fit.coefficients.copy()
+        copied[:, asked] = copied[:, used]
+        yield replace(fit, coefficients=copied)
+        if asked < used:
+            yield with_terms_exchanged(fit, asked, used)
+
+
 def put_right(given: Parsed, expectation: Expectation, history: History) -> None:
-    """Once the equations have been read rightly, an earlier swap explains no later answer."""
+    """Once the output has been read rightly, an earlier misreading explains no later answer."""
     # `predict()` numbers its columns in another way, so it shows nothing about `.params`.
     if expectation.answer.scale == "probability":
         return
     for own in list(history.answers()):
         step = own.expectation.as_input
-        is_swap = own.blamed and own.value.point.family.has_equations
-        if is_swap and not fits_safely(given, expectation, Evaluation({step: own.value})):
+        # An order of the categories may be taken afresh from the labels at any time.
+        is_misread = (
+            own.blamed and own.value.point.categories == Evaluation().value(step).point.categories
+        )
+        if is_misread and not fits_safely(given, expectation, Evaluation({step: own.value})):
             history.forget(own)

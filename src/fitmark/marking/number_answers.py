@@ -78,6 +78,7 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         if idle and not part.credit:
             return replace(part, message=sentences.nothing_to_do(idle.slips))
         return part
+    misread_fits.remember(given, expectation, diagnosis, history)
     return replace(
         part,
         outcome="partial" if part.credit else "mistake",

@@ -202,6 +202,12 @@ def ratio_interval(
             "These are the limits for the coefficient. Exponentiate both.",
             lambda limits: limits,
         ),
+        extra(
+            "k-times-ratio",
+            f"You have multiplied the limits for one unit by {per:g}. Ratios compound, so multiply "
+            "before you exponentiate.",
+            lambda limits: per * np.exp(limits / per) if per != 1 else None,
+        ),
         scale="ratio",
         lists=("wald-for-profile",) if method == "profile" else (),
         shortcuts=frozenset() if term is None else shortcuts.INTERVAL,

@@ -109,6 +109,12 @@ def _ratio(
             f"{{given}} is the {noun} for one unit. The question asks about {per:g} units.",
             lambda ratio: ratio,
         ),
+        extra(
+            "k-times-percent-change",
+            f"You have multiplied the change for one unit by {per:g}. Changes compound, so raise "
+            f"the {noun} to that power.",
+            lambda ratio: 1 + per * (ratio - 1),
+        ),
         scale="ratio",
         labels="ratio",
         lists=lists,

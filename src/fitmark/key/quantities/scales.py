@@ -257,6 +257,11 @@ def probability(
             "{given} is the log-odds. Exponentiate it, then divide the odds by 1 + odds.",
             lambda odds: np.log(odds),
         ),
+        extra(
+            "wrong-sign",
+            "You have divided by 1 − odds. That turns a probability into odds. Divide by 1 + odds.",
+            lambda odds: odds / (1 - odds),
+        ),
         also=[_by_own_link] if link else [],
         scale="probability",
         shortcuts=PREDICTION,
@@ -345,6 +350,12 @@ def odds_ratio_between(p1: Any, p2: Any) -> Quantity:
             lambda first, second, value: value * (1 + second) / (1 + first),
         ),
         _INVERTED,
+        extra(
+            "wrong-operation",
+            "You have divided by the second group's 1 − p, where you should multiply. Put each "
+            "group's odds in brackets.",
+            lambda second, value: value * (1 + second) ** 2,
+        ),
         scale="ratio",
         unshown=0,
         first=first,
