@@ -63,11 +63,10 @@ def test_a_mistake_after_their_own_split_is_still_charged():
 def test_a_few_chosen_rows_earn_nothing_on_those_rows():
     found = lost("09", after_setup="rand = rand.groupby(['coinsurance', 'use']).head(2).copy()")
     assert {"went", "by_plan", "accuracy", "baseline", "deviance_grouped", "counted"} <= set(found)
-    assert (found["went"], found["by_plan"], found["accuracy"]) == (
-        "rows-dropped",
-        "manual",
-        "manual",
-    )
+    assert found["p_free"] == "changed-data"
+    assert {found[name] for name in ("went", "by_plan", "accuracy", "deviance_grouped")} == {
+        "manual"
+    }
 
 
 def test_rows_that_hold_one_outcome_do_not_make_a_share_free():

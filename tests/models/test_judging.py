@@ -46,7 +46,7 @@ def test_every_listed_mistake_is_proved(spec):
         "None",
         "smf.logit('y ~ score', d).fit().params",
         "smf.logit('y ~ score', d).fit().predict",
-        "DecisionTreeClassifier().fit(d[['score']], d.y)",
+        "StandardScaler().fit(d[['score']])",
     ],
 )
 def test_what_is_no_model_is_told_so(code):

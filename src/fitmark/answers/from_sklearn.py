@@ -105,7 +105,8 @@ def read_sklearn(value: Any) -> Fitted | NotFitted | Other:
     *before, model = _steps(value)
     kind = type(model).__name__
     if kind not in _CLASSES:
-        return Other(kind)
+        is_fitted = hasattr(model, "predict") and any(name.endswith("_") for name in vars(model))
+        return Other(kind, "other_model" if is_fitted else "unknown")
     if not hasattr(model, "coef_"):
         return NotFitted("model", kind)
     coefficients = np.atleast_2d(np.asarray(model.coef_, float))
@@ -119,7 +120,7 @@ def read_sklearn(value: Any) -> Fitted | NotFitted | Other:
     if len(categories) > 2:
         kind, coefficients = f"{kind} multinomial", coefficients[1:] - coefficients[0]
     elif len(coefficients) > 1:
-        return Other(kind)
+        return Other(kind, "other_model")
     iterations = 0 if getattr(model, "n_iter_", None) is None else model.n_iter_
     sample = vars(model).get(_NOTE)
     return Fitted(

@@ -15,7 +15,7 @@ from fitmark.answers.values import MAX_PARAMETERS, MAX_RECORDED, row_labels
 TABLES = "fitmark:tables"
 """The name under which they are taken. No variable can have it."""
 MOST_TABLES = 12
-FEWEST_ROWS = 10
+_FEWEST_ROWS = 3
 _MOST_BYTES = 4_000_000
 
 
@@ -57,7 +57,7 @@ def capture_named(names: Iterable[str], variables: Mapping[str, Any]) -> dict[st
 
 def _is_data(table: pd.DataFrame) -> bool:
     small = table.size <= MAX_RECORDED and table.shape[1] <= MAX_PARAMETERS
-    return small and len(table) >= FEWEST_ROWS
+    return small and len(table) >= _FEWEST_ROWS
 
 
 def _packed(table: pd.DataFrame) -> dict[str, Any]:

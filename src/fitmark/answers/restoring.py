@@ -78,7 +78,7 @@ def _value(data: Any, depth: int) -> Any:
             return _fitted(data)
         case "not_fitted" if data["what"] in ("model", "method", "summary"):
             return NotFitted(data["what"], _name(data["type"]))
-        case "other" if data["why"] in ("unknown", "too_large"):
+        case "other" if data["why"] in ("unknown", "other_model", "too_large"):
             return Other(_name(data["type"]), data["why"])
     raise ValueError
 

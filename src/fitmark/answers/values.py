@@ -75,7 +75,7 @@ class NotFitted:
 @dataclass(frozen=True)
 class Other:
     type: str
-    why: Literal["unknown", "too_large", "damaged"] = "unknown"
+    why: Literal["unknown", "other_model", "too_large", "damaged"] = "unknown"
 
 
 Value: TypeAlias = (

@@ -46,6 +46,10 @@ class AnswerKey:
         self.table = lru_cache(table)
         self.writing = QuestionKey()
         """The question whose region is running."""
+        self.read_directly: set[str] = set()
+        """The tables that its code takes from `my.data`, of which no step keeps a record."""
+        self.on_table: Callable[[str, pd.DataFrame], AnswerKey] | None = None
+        """Runs its regions again, with other rows or values in one table."""
         self.models: dict[Model, Quantity] = {}
         self.expectations: list[Expectation] = []
         self._latest: dict[str, Expectation] = {}
@@ -53,7 +57,8 @@ class AnswerKey:
     def variables(self, question: str) -> tuple[str, ...]:
         """What to capture at that test cell."""
         stated = self.questions[question].expectations
-        tables = [TABLES] * any(_reads_data(each.answer) for each in stated)
+        reads = bool(self.read_directly) or any(_reads_data(each.answer) for each in stated)
+        tables = [TABLES] * reads
         return (*dict.fromkeys(each.variable for each in stated), *tables)
 
     def worked(self, question: str) -> list[str]:

@@ -107,6 +107,8 @@ class Quantity:
     """The fit's own figure, such as a standard error, so right in any accepted coding."""
     reads: tuple[str, str | None] | None = None
     """The data's name and its `rows=`, when this stands for a table."""
+    output: str | None = None
+    """The test that it is read from. A slip in running that spoils all its figures."""
     broken: Formula | None = None
     """Raises, when this stands in for an answer whose own key failed."""
     earlier: Expectation | None = None

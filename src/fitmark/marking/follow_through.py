@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.mistakes import TITLES
+from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.fits import Judgement
 from fitmark.marking.fits.explanations import SENTENCES
@@ -108,12 +111,19 @@ class Basis:
 class History:
     """One student's answers so far."""
 
+    table: Callable[[str], pd.DataFrame] = pd.DataFrame
+    """The key's data, by name."""
     _own: dict[Quantity, list[Own]] = field(default_factory=dict)
     _memo: dict[Any, Any] = field(default_factory=dict)
     _charged: dict[str, str] = field(default_factory=dict)
     _made_up: set[Quantity] = field(default_factory=set)
     fits: dict[Expectation, Judgement] = field(default_factory=dict)
-    tables: OwnTables = field(default_factory=OwnTables)
+    unexplained: dict[Expectation, bool] = field(default_factory=dict)
+    """Answers that are neither right nor a named mistake, and whether each waits for a person."""
+
+    @cached_property
+    def tables(self) -> OwnTables:
+        return OwnTables(self.table, self._charged)
 
     def charge(self, mistake: str | None, variable: str) -> None:
         if mistake:
@@ -223,7 +233,8 @@ class History:
         owed = [slip for each in own for slip in each.owes]
         if table:
             live = Evaluation(values).steps(answer)
-            rows = {step: value for step, value in table.values(answer).items() if step in live}
+            rows = table.values(answer, table.slip in self._charged)
+            rows = {step: value for step, value in rows.items() if step in live}
             if not rows:
                 return
             values |= rows
@@ -239,8 +250,14 @@ class History:
             yield replace(basis, unpaid=unpaid, paid_at=paid_at)
 
     def unfollowed(self, expectation: Expectation) -> str | None:
-        """A faulty or freely chosen fit, from which this answer cannot be worked out again."""
+        """An earlier answer with a slip, from which this one cannot be worked out again."""
+        outputs = {_output(step) for step in expectation.answer.tree if step.output}
+        for earlier in self.unexplained:
+            if _output(earlier.answer) in outputs and earlier not in expectation.earlier:
+                return earlier.variable
         for earlier in _built_on(expectation.answer):
+            if self.unexplained.get(earlier) and earlier.as_input not in self._own:
+                return earlier.variable
             found = self.fits.get(earlier)
             if found is None or not found.is_a_fit:
                 continue
@@ -248,9 +265,11 @@ class History:
                 continue
             # Otherwise it is the key's own fit, or one that leaves nothing to work out.
             is_kept = earlier.as_input in self._own and earlier.as_input not in self._made_up
-            if not found.traced or (is_kept and not self._can_follow(earlier, expectation.answer)):
+            answer = expectation.answer
+            if not found.follows(answer) or (is_kept and not self._can_follow(earlier, answer)):
                 return earlier.variable
-        return None
+        payer = self.tables.unfollowed(expectation.answer)
+        return None if payer == expectation.variable else payer
 
     def _starts(
         self, step: Quantity, known: dict[Quantity, list[frozenset[Own]]]
@@ -269,6 +288,10 @@ class History:
                 starts = [frozenset([own]) for own in self._own.get(step, [])] + starts
             known[step] = starts
         return known[step]
+
+
+def _output(step: Quantity) -> tuple[str | None, Quantity | None]:
+    return step.output, model_behind(step)
 
 
 def _built_on(step: Quantity) -> list[Expectation]:

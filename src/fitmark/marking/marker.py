@@ -20,6 +20,7 @@ from fitmark.marking.clerical import Stray, find_strays, is_no_answer, only_summ
 from fitmark.marking.follow_through import History
 from fitmark.marking.model_answers import mark_model
 from fitmark.marking.number_answers import mark_numbers
+from fitmark.marking.own_data import OnOwnData
 from fitmark.marking.parsing import Unreadable, describe, is_blank
 from fitmark.marking.plots.plot_marks import mark_plot
 from fitmark.marking.response import Response
@@ -40,7 +41,8 @@ class Marker:
 
     def __init__(self, key: AnswerKey) -> None:
         self._key = key
-        self._history = History()
+        self._history = History(key.table)
+        self._on_own_data = OnOwnData(key, self._history, mark)
         stated = [each for question in key.questions.values() for each in question.expectations]
         self._tracer = Tracer({name for e in stated if e.by_hand for name in e.answer.shortcuts})
         self._captured: dict[str, Any] = {}
@@ -51,6 +53,7 @@ class Marker:
         question = self._key.questions.get(response.question)
         self._tracer.ran(response.cells)
         self._history.tables.see(response.answers.get(TABLES))
+        self._on_own_data.responses.append(response)
         if question is None:
             return Verdict("key_error", None, key_error="The notebook has no key for it.")
         parts, errors = [], [question.error]
@@ -111,7 +114,9 @@ class Marker:
                 )
         if part.credit != 1 and not stray and self._is_left_over(variable, response):
             return self._absent(variable, response)
-        part = self._or_waiting(part, expectation)
+        part = self._or_waiting(self._on_own_data.again(part, expectation), expectation)
+        if part.credit != 1 and not part.mistake:
+            self._history.unexplained[expectation] = part.credit is None
         self._history.charge(part.mistake, variable)
         part = self._by_hand(part, expectation, stray.name if stray else variable)
         if stray:

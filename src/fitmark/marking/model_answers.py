@@ -16,9 +16,18 @@ from fitmark.calculation.quantity import Value
 from fitmark.marking import sentences
 from fitmark.marking.fits import Judgement, judge
 from fitmark.marking.fits.open_models import judge_answer
-from fitmark.marking.fits.own_tables import CHANGED, OwnTable, is_enough, is_reordering
+from fitmark.marking.fits.own import in_units_asked
+from fitmark.marking.fits.own_tables import (
+    CHANGED,
+    OwnTable,
+    changed_columns,
+    is_enough,
+    is_reordering,
+)
 from fitmark.marking.fits.repeats import ROWS, excuse, is_copy
 from fitmark.marking.follow_through import OWN_CODING, ROBUST_ERRORS, History, Own
+from fitmark.models import Fit
+from fitmark.models.rows import variables_in
 from fitmark.results import Part
 
 _WRONG_SCALE = ("two-column-scale", "frequency-weights-scale", "wrong-dispersion")
@@ -27,7 +36,7 @@ _WRONG_SCALE = ("two-column-scale", "frequency-weights-scale", "wrong-dispersion
 def mark_model(value: Any, expectation: Expectation, history: History) -> Part:
     variable = expectation.variable
     found = judge_answer(expectation.answer, value)
-    on_tables = list(_on_own_tables(found, history))
+    on_tables = sorted(_on_own_tables(found, history), key=lambda pair: len(pair[1].findings))
     asked = found.reference.fit.table
     if sorts := [each for _, each in on_tables if is_reordering(each.reference.fit.table, asked)]:
         found, on_tables = sorts[0], []
@@ -45,6 +54,8 @@ def mark_model(value: Any, expectation: Expectation, history: History) -> Part:
     _record(found, not is_copy(found, earlier), expectation, history)
     for table, _ in on_tables:
         history.charge(table.slip, paid[-1] if paid and rest.accepted else variable)
+    for table in () if on_tables else _behind_unfollowed(found, history):
+        history.charge(table.slip, variable)
 
     part = Part(variable, "mistake", 0.0, found.given, rest.message)
     if found.accepted:
@@ -69,7 +80,7 @@ def _on_own_tables(found: Judgement, history: History) -> Iterator[tuple[OwnTabl
     if not (found.findings and isinstance(fitted, Fitted) and fitted.sample):
         return
     model = reference.model
-    for table in history.tables.versions(model.data, reference.whole_table):
+    for table in history.tables.versions(model.data):
         with suppress(ValueError, TypeError):
             if len(table.select(model.rows)) != fitted.n:
                 continue
@@ -80,6 +91,22 @@ def _on_own_tables(found: Judgement, history: History) -> Iterator[tuple[OwnTabl
             better = after < before or has_rows or again.traced > found.traced
             if better and again.reference.fit.converged and _is_substantial(found):
                 yield table, again
+
+
+def _behind_unfollowed(found: Judgement, history: History) -> Iterator[OwnTable]:
+    """Their table, if it has too few rows to follow, or an outcome that the key cannot fit."""
+    reference, fitted = found.reference, found.answer
+    is_small = not _is_substantial(found)
+    if not (isinstance(fitted, Fitted) and (is_small or "other-outcome" in found.findings)):
+        return
+    model, outcome = reference.model, set(variables_in(reference.setup.response.code))
+    for table in history.tables.versions(model.data):
+        with suppress(ValueError):
+            theirs = table.select(model.rows)
+            if len(theirs) == fitted.n and (
+                is_small or outcome & set(changed_columns(theirs, reference.fit.table))
+            ):
+                yield table
 
 
 def _explained_by(found: Judgement, again: Judgement) -> Judgement:
@@ -106,15 +133,20 @@ def _record(found: Judgement, is_new: bool, expectation: Expectation, history: H
     variable, reference = expectation.variable, found.reference
     substantial = _is_substantial(found)
     # Whether a handful of rows was a slip or a dodge is for a person to say.
-    history.fits[expectation] = found if substantial else replace(found, traced=False)
+    history.fits[expectation] = (
+        found if substantial else replace(found, traced=False, mean_traced=False)
+    )
     if found.own is None:
         return
     own = Own(expectation, Value(found.own), found.accepted, fitted=is_new and substantial)
     history.record(own)
     for reading in found.readings if substantial else ():
         history.record(replace(own, value=Value(reading)))
-    written = replace(own, owes=(f"{OWN_CODING} {variable}",) * found.accepted)
+    written = own
     if found.as_written:
+        written = replace(own, owes=(_coding(found.as_written, found.own),) * found.accepted)
+        if unconverted := in_units_asked(found.as_written):
+            history.record(replace(written, value=Value(unconverted)))
         # Against another baseline, an equation is about something else.
         same_equations = found.as_written.baseline == found.own.baseline
         written = replace(written, as_printed=found.accepted and same_equations)
@@ -125,6 +157,15 @@ def _record(found: Judgement, is_new: bool, expectation: Expectation, history: H
         slip = f"rows of {variable}"
         history.charge(slip, variable)
         history.tables.add_fitted(reference, found.setup.design.on(None).table, slip)
+
+
+def _coding(written: Fit, own: Fit) -> str:
+    """The slip of not converting, which is the same one in every fit that has this coding."""
+    ours = own.design.columns
+    recoded = [column for column in (*written.design.columns, written.design.offset) if column]
+    ways = {f"{c.name} {c.scale:.4g} {c.shift:.4g}" for c in recoded if c not in ours}
+    baseline = written.baseline if written.baseline != own.baseline else ""
+    return f"{OWN_CODING} {sorted(ways)} {baseline}"
 
 
 def _source_of_scale(found: Judgement, history: History) -> str | None:

@@ -63,7 +63,8 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     if best:
         # A whole column that fits a named mistake came from a fit, not from a guess.
         is_column = diagnosis is not None and given.numbers.size > LONGEST_COPIED
-        own = Own(expectation, best[0].value, False, fitted=is_column)
+        fitted = is_column or bool(misread and misread.fitted and not misread.table)
+        own = Own(expectation, best[0].value, False, fitted=fitted)
         history.record(own, explained=diagnosis is not None)
         part = _partly_right(part, expectation, *best)
     elif diagnosis is None and not idle:
@@ -76,6 +77,10 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         diagnosis = general_slip(given, expectation, bases, history, diagnosis) or diagnosis
     if diagnosis is None:
         if idle and not part.credit:
+            is_unexplained = not history.unexplained.keys().isdisjoint(expectation.earlier)
+            if is_unexplained and any(_is_computed(each.value.point) for each in idle.own):
+                said = sentences.not_followed(idle.slips[0])
+                return replace(part, outcome="manual", credit=None, message=said)
             return replace(part, message=sentences.nothing_to_do(idle.slips))
         return part
     misread_fits.remember(given, expectation, diagnosis, history)
@@ -93,6 +98,11 @@ def _scale(expectation: Expectation) -> str | None:
     answer = expectation.answer
     is_large = answer.scale is None and np.all(np.abs(Evaluation().value(answer).point) > 1)
     return "percent" if is_large else answer.scale
+
+
+def _is_computed(point: Any) -> bool:
+    """It has more digits than anybody types to make the next step easy."""
+    return isinstance(point, float) and float(f"{point:.8g}") != point
 
 
 def _is_reordered(given: Parsed, found: Match) -> bool:

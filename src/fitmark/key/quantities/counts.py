@@ -200,7 +200,9 @@ def _mean(eta: Quantity, at: At, rest: str | None, exposure: Any) -> Quantity:
         # The student may round log(exposure), and its sum with η.
         noise=lambda value, exposure: 1e-3 * value * (exposure != 1),
         unshown=0,
-        rate=define(lambda eta: np.exp(eta), r"$\exp({eta}) = {value}$.", unshown=0, eta=eta),
+        rate=define(
+            lambda eta: np.exp(eta), r"$\exp({eta}) = {value}$.", scale="rate", unshown=0, eta=eta
+        ),
         exposure=1 if exposure is None else exposure,
         **inputs,
     )

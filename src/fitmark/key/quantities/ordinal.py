@@ -314,6 +314,7 @@ def brant(model: Any, term: str | None = None) -> Quantity:
         else None,
         scale="chi2",
         noise=lambda value: 1e-3 * value,
+        output="brant",
         model=_with_link(model, LOGIT),
     )
 

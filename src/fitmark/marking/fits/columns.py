@@ -43,7 +43,12 @@ def trace(x: np.ndarray, names: Sequence[str], design: Design, rows: Rows) -> Tr
     far = _Pool(_other_columns(design), rows)
     parts = [column for column in near.columns if column in design.columns]
     for i, (values, name) in enumerate(zip(x.T, names, strict=True)):
-        found[i] = found[i] or far.match(values, name) or _recoding(values, design, rows)
+        found[i] = found[i] or far.match(values, name)
+        if not found[i] and (recoded := _recoding(values, design, rows)):
+            # A centred square of a count is also a number for each count, but holds for new ones.
+            factor = recoded.factors[0]
+            is_count = factor.coding and not rows.is_categorical(factor.code)
+            found[i] = (is_count and far.mixture(values, parts)) or recoded
     parts += [column.unscaled for column in found if column and column.factors]
     # So many unknown columns are a number treated as a factor, and each would take a search.
     for i, values in enumerate(x.T) if found.count(None) <= MOST_LEVELS else ():
@@ -139,7 +144,7 @@ def _recoding(values: np.ndarray, design: Design, rows: Rows) -> Column | None:
             given[codes] = values
             if len(levels) <= min(MOST_LEVELS, rows.count / 3) and (given[codes] == values).all():
                 coding = tuple(sorted(zip(levels, given.tolist(), strict=True)))
-                return Column((Factor(code, coding, open_ended=True),))
+                return Column((Factor(code, coding),))
     return None
 
 

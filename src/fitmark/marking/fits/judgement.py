@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 
 from fitmark.answers import Fitted, NotFitted, Other, Value
+from fitmark.calculation.quantity import Quantity
 from fitmark.marking.fits import explanations
 from fitmark.marking.fits.explanations import Findings
 from fitmark.marking.fits.terms import Terms
 from fitmark.models import Fit, Reference, Setup
+
+_OF_THE_MEAN = {"coefficient", "ratio", "log-odds", "log-count", "rate"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,19 @@ class Judgement:
     robust: tuple[Fit, ...] = ()
     """`own` and `as_written`, with robust errors that the question did not ask for."""
     traced: bool = False
-    """Whatever a student works out from this fit can be worked out from these too."""
+    """Its family, link, rows and columns are all known."""
+    mean_traced: bool = False
+    """So are its link, rows and columns, which give the mean whatever the variance is."""
+
+    def follows(self, answer: Quantity) -> bool:
+        """Whatever way the student worked this out from their fit, it can be worked out here."""
+        if "number-as-factor" in self.findings:
+            # A factor has no one slope, and any of its coefficients may be taken for it.
+            return False
+        if {each.scale for each in (answer, *answer.inputs.values())} & _OF_THE_MEAN:
+            return self.traced or self.mean_traced
+        # Another family has residuals and statistics of its own.
+        return self.traced and (not self.setup or self.setup.family is self.reference.setup.family)
 
     @property
     def accepted(self) -> bool:
@@ -40,6 +55,8 @@ class Judgement:
 
     @property
     def is_a_fit(self) -> bool:
+        if isinstance(self.answer, Other):
+            return self.answer.why in ("other_model", "too_large")
         return isinstance(self.answer, Fitted) or bool(fits_in(self.answer))
 
     @property

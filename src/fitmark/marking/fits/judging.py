@@ -48,6 +48,8 @@ def _not_a_fit(reference: Reference, answer: Value) -> Findings:
         return {"separate-logits": ""}
     if isinstance(answer, Other) and answer.type in ("OneVsRestClassifier", "OneVsOneClassifier"):
         return {"separate-logits" if setup.categories else "wrong-family": ""}
+    if isinstance(answer, Other) and answer.why == "other_model":
+        return {"wrong-family": ""}
     too_large = isinstance(answer, Other) and answer.why == "too_large"
     return {"unreadable": explanations.TOO_LARGE if too_large else explanations.NOT_A_MODEL}
 
@@ -64,11 +66,11 @@ def _judge(reference: Reference, fitted: Fitted) -> Judgement:
         findings = {name: findings[name] for name in findings if name not in _OF_THE_FAMILY}
     found = _with_estimates(Judgement(reference, fitted, findings), comparison)
     if not findings:
-        findings = _conventions(reference, fitted, comparison)
-        if found.own:
-            findings |= estimation_findings(reference, fitted, found.own)
-        else:
-            findings["not-converged"] = ""
+        own = found.own
+        findings = estimation_findings(reference, fitted, own) if own else {"not-converged": ""}
+    if kind.family is reference.setup.family:
+        # Also beside other slips, since those may have been paid for.
+        findings = findings | _conventions(reference, fitted, comparison)
     if fitted.sample is None and findings and not of_kind:
         # Without its rows, a fit can be seen to be right, but not to be wrong.
         return replace(found, findings={}, unsettled=explanations.NOT_RECORDED)
@@ -81,10 +83,11 @@ def _conventions(reference: Reference, fitted: Fitted, comparison: Comparison) -
     needs_errors = model.dispersions or setup.cov_type != "nonrobust" or not model.scikit_learn
     if fitted.scikit_learn and needs_errors:
         return {"needs-statsmodels": ""}
-    if model.fix_reference and comparison.terms:
+    if model.fix_reference and comparison.terms and not comparison.terms.missing:
         findings = reference_findings(comparison.terms, setup.design.columns)
     # scikit-learn has no baseline.
-    if model.fix_baseline and not fitted.scikit_learn and comparison.order[:1] != setup.coded[:1]:
+    has_baseline = comparison.order and not fitted.scikit_learn
+    if model.fix_baseline and has_baseline and comparison.order[0] != setup.coded[0]:
         findings["wrong-baseline"] = ""
     return findings
 
@@ -116,6 +119,8 @@ def _with_estimates(found: Judgement, comparison: Comparison) -> Judgement:
         # The student may also apply the fit to the rows and the outcome that were asked for.
         asked = (replace(each, response=ours.response) for each in readings)
         readings = [*(restating.on_rows(each, ours.rows) for each in asked), *readings]
+        if own.n != (n := found.reference.fit.n) and found.findings:
+            readings.append(replace(own, n=n))
     return replace(
         found,
         setup=setup,
@@ -125,6 +130,7 @@ def _with_estimates(found: Judgement, comparison: Comparison) -> Judgement:
         readings=tuple(readings[1:]),
         robust=robust[: 1 + shown],
         traced=comparison.is_traced and comparison.kind.exact,
+        mean_traced=comparison.is_traced and comparison.kind.has_link,
     )
 
 

@@ -21,6 +21,8 @@ class Kind:
     link: Link
     exact: bool = True
     """False for a model that no key can state, such as NB1, which is read as the nearest."""
+    has_link: bool = True
+    """`link` is really the fit's."""
 
 
 def kind_of(fitted: Fitted, asked: Model | Setup) -> Kind:
@@ -31,11 +33,13 @@ def kind_of(fitted: Fitted, asked: Model | Setup) -> Kind:
         return None
 
     exact = known(fitted.type)
-    kind = exact or known(fitted.type.rpartition(" ")[0]) or Kind(asked.family, asked.link)
+    near = exact or known(fitted.type.rpartition(" ")[0])
+    kind = near or Kind(asked.family, asked.link)
     if len(fitted.categories) == 2:
         kind = replace(kind, family=BINOMIAL)
     link = LINKS.get(fitted.link, kind.link)
-    return Kind(kind.family, link, exact is not None and fitted.link in ("", *LINKS))
+    has_link = fitted.link in LINKS if fitted.link else near is not None
+    return Kind(kind.family, link, bool(exact and has_link and link in kind.family.links), has_link)
 
 
 def suits(fitted: Fitted, family: Family) -> bool:

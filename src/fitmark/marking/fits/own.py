@@ -144,6 +144,12 @@ def reads_differently(written: Fit, own: Fit) -> bool:
     return not same or bool(written.zero and own.zero and reads_differently(written.zero, own.zero))
 
 
+def in_units_asked(written: Fit) -> Fit | None:
+    """As read by a student who rescaled a predictor, and puts a value in without rescaling it."""
+    rescaled = {c: c.unscaled for c in written.design.columns if c.factors and c != c.unscaled}
+    return _with_columns(written, rescaled) if rescaled else None
+
+
 @dataclass(frozen=True)
 class StandIn(Column):
     """A student's column, under the name of the one that was asked for."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -18,6 +19,7 @@ from fitmark.models import Model, Reference, select_rows
 
 CHANGED = "changed-data"
 _ENOUGH_ROWS = 30
+_SUMMARY_ROWS = 10
 
 
 def is_enough(count: int, asked: int, parameters: int = 0) -> bool:
@@ -34,6 +36,7 @@ class OwnTable:
     split: tuple[str, pd.DataFrame, pd.DataFrame] | None = None
     """A fit's `rows=`, the rows that the student fitted instead, and those that they held out."""
     _values: dict[Quantity, Value | None] = field(default_factory=dict)
+    _unfit: set[Quantity] = field(default_factory=set)
 
     def select(self, rows: str | None) -> pd.DataFrame:
         chosen = select_rows(self.whole, rows)
@@ -44,30 +47,57 @@ class OwnTable:
             return fitted
         return chosen if chosen.index.isin(select_rows(self.whole, query).index).any() else held_out
 
+    def as_one(self) -> pd.DataFrame:
+        """The whole table, in which the key's own query would pick the student's split."""
+        if self.split is None:
+            return self.whole
+        query, *parts = self.split
+        asked = select_rows(self.whole, query)
+        marks = [name for name in self.whole if name in re.findall(r"\w+", query)]
+        likes = asked, self.whole.drop(asked.index)
+        pairs = [(part, like) for part, like in zip(parts, likes, strict=True) if len(like)]
+        return pd.concat([part.assign(**like[marks].iloc[0]) for part, like in pairs])
+
     def solve(self, model: Model) -> Reference:
         return Reference(model, self.whole, model.set_up(self.select(model.rows)))
 
-    def values(self, answer: Quantity) -> dict[Quantity, Value]:
-        """The answer's steps that read this table, where it gives them something else."""
+    def values(self, answer: Quantity, is_paid: bool) -> dict[Quantity, Value]:
+        """The answer's steps that read this table, where it gives them something else.
+
+        A few rows can explain a wrong answer, but nothing follows from them.
+        """
+        steps = [step for step in self._steps(answer) if not (is_paid and step in self._unfit)]
+        return {step: value for step in steps if (value := self._values[step])}
+
+    def can_follow(self, answer: Quantity) -> bool:
+        """It has enough rows for each step that reads it, and each model can be fitted to them."""
+        return self._unfit.isdisjoint(self._steps(answer))
+
+    def _steps(self, answer: Quantity) -> list[Quantity]:
         steps = [step for step in table_steps(answer) if _reads(step)[0] == self.data]
         for step in steps:
             if step not in self._values:
-                self._values[step] = None
-                with suppress(ModelError, TypeError):
+                try:
                     self._values[step] = self._value(step)
-        return {step: value for step in steps if (value := self._values[step])}
+                except (ModelError, TypeError):
+                    self._values[step] = None
+                    self._unfit.add(step)
+        return steps
 
     def only_reorders(self, steps: Iterable[Quantity]) -> bool:
         return all(is_reordering(self.select(_reads(step)[1]), _key_rows(step)) for step in steps)
 
     def _value(self, step: Quantity) -> Value | None:
         theirs, ours = self.select(_reads(step)[1]), _key_rows(step)
-        if _is_part_of(theirs, ours) or not is_enough(len(theirs), len(ours)):
+        if _is_part_of(theirs, ours):
             return None
+        if not is_enough(len(theirs), len(ours)):
+            self._unfit.add(step)
         if step.reads:
             return Value(theirs)
-        fit = self.solve(step.model).fit
-        return Value(fit) if fit.converged else None
+        if not (fit := self.solve(step.model).fit).converged:
+            raise ModelError("The model has no estimates on these rows.")
+        return Value(fit)
 
 
 def table_steps(answer: Quantity) -> list[Quantity]:
@@ -93,12 +123,18 @@ def _key_rows(step: Quantity) -> pd.DataFrame:
     return point if step.reads else point.table
 
 
+def changed_columns(theirs: pd.DataFrame, ours: pd.DataFrame) -> list[str]:
+    """Of two tables of one length, among the columns that both have."""
+
+    def is_same(a: pd.Series, b: pd.Series) -> bool:
+        gaps = a.isna().to_numpy() & b.isna().to_numpy()
+        return bool(((a.to_numpy() == b.to_numpy()) | gaps).all())
+
+    return [name for name in ours if name in theirs and not is_same(theirs[name], ours[name])]
+
+
 def _is_part_of(theirs: pd.DataFrame, ours: pd.DataFrame) -> bool:
-    """The same rows with the same values, in the columns that both have."""
-    return len(theirs) == len(ours) and all(
-        ((theirs[name].to_numpy() == ours[name].to_numpy()) | _gaps(theirs[name], ours[name])).all()
-        for name in ours.columns.intersection(theirs.columns)
-    )
+    return len(theirs) == len(ours) and not changed_columns(theirs, ours)
 
 
 def is_reordering(theirs: pd.DataFrame, ours: pd.DataFrame) -> bool:
@@ -111,17 +147,32 @@ def _digest(table: pd.DataFrame) -> int:
     return int(pd.util.hash_pandas_object(table, index=False).sum())
 
 
-def _gaps(theirs: pd.Series, ours: pd.Series) -> Any:
-    return theirs.isna().to_numpy() & ours.isna().to_numpy()
+def _version(data: str, ours: pd.DataFrame, *parts: pd.DataFrame) -> OwnTable | None:
+    """None if these frames are just the key's table, or are not that table at all."""
+    theirs = parts[0]
+    if parts[1:]:
+        theirs = pd.concat(parts, join="inner").sort_index()
+        if not theirs.index.equals(ours.index):
+            return None
+    # Without the columns that they add, which would make it another slip each time.
+    theirs = theirs[ours.columns.intersection(theirs.columns)]
+    is_summary = len(theirs) < min(_SUMMARY_ROWS, len(ours) / 2) and theirs.shape[1] < ours.shape[1]
+    if theirs.empty or is_summary or _is_part_of(theirs, ours):
+        return None
+    # A column that is changed in the training rows, and then in the rest, is one slip.
+    how = changed_columns(theirs, ours) if parts[1:] else _digest(theirs)
+    return OwnTable(data, f"{CHANGED} {data} {how}", theirs)
 
 
 class OwnTables:
     """One student's tables. None is unpacked until an answer is wrong by the key's."""
 
-    def __init__(self) -> None:
+    def __init__(self, table: Callable[[str], pd.DataFrame], charged: Mapping[str, str]) -> None:
+        """`table` gives the key's by name, and `charged` the answer that paid for each slip."""
+        self._table, self._charged = table, charged
         self._captured: dict[str, Any] = {}
         self._frames: dict[str, pd.DataFrame | None] = {}
-        self._changed: dict[tuple[str, str], OwnTable] = {}
+        self._changed: dict[tuple[str, tuple[str, ...]], OwnTable | None] = {}
         self._fitted: list[OwnTable] = []
 
     def see(self, captured: Any) -> None:
@@ -132,7 +183,7 @@ class OwnTables:
         kept = [name for name in now if now[name] is True and name in self._captured]
         self._captured = now | {name: self._captured[name] for name in kept}
         self._frames = {name: self._frames[name] for name in kept if name in self._frames}
-        self._changed = {key: table for key, table in self._changed.items() if key[0] in kept}
+        self._changed = {at: t for at, t in self._changed.items() if set(at[1]) <= set(kept)}
 
     def frames(self) -> Iterator[tuple[str, pd.DataFrame]]:
         for name, data in self._captured.items():
@@ -141,22 +192,33 @@ class OwnTables:
             if (frame := self._frames[name]) is not None:
                 yield name, frame
 
-    def versions(self, data: str, ours: pd.DataFrame) -> list[OwnTable]:
-        """The student's versions of the key's table, of which `ours` is some rows."""
+    def versions(self, data: str) -> list[OwnTable]:
+        """The student's versions of the key's table: each of theirs, or two halves together."""
+        if not (self._captured or self._fitted):
+            return []
+        ours, frames = self._table(data), dict(self.frames())
+        halves = [
+            pair
+            for pair in combinations(frames, 2)
+            if sum(len(frames[name]) for name in pair) == len(ours)
+        ]
         found = [table for table in self._fitted if table.data == data]
-        for name, frame in self.frames():
-            # Without the columns that they add, which would make it another slip each time.
-            shared = frame[ours.columns.intersection(frame.columns)]
-            if shared.empty or _is_part_of(shared, ours):
-                continue
-            if (name, data) not in self._changed:
-                self._changed[name, data] = OwnTable(data, f"{CHANGED} {_digest(shared)}", shared)
-            found.append(self._changed[name, data])
+        for names in (*halves, *((name,) for name in frames)):
+            if (data, names) not in self._changed:
+                self._changed[data, names] = _version(data, ours, *map(frames.__getitem__, names))
+            found += filter(None, [self._changed[data, names]])
         return found
 
+    def unfollowed(self, answer: Quantity) -> str | None:
+        """The answer that paid for a table from which this one cannot be worked out."""
+        paid = [each for each in self.behind(answer) if each.slip in self._charged]
+        if not paid or any(each.can_follow(answer) for each in paid):
+            return None
+        return self._charged[paid[0].slip]
+
     def behind(self, answer: Quantity) -> list[OwnTable]:
-        steps = {_reads(step)[0]: step for step in table_steps(answer)}
-        return [each for name in steps for each in self.versions(name, _key_rows(steps[name]))]
+        names = dict.fromkeys(_reads(step)[0] for step in table_steps(answer))
+        return [each for name in names for each in self.versions(name)]
 
     def add_fitted(self, reference: Reference, fitted: pd.DataFrame, slip: str) -> None:
         """A fit's rows stand for those that it was asked to use, and others for the rest."""

@@ -129,6 +129,7 @@ def reference_findings(terms: Terms, wanted: Sequence[Column]) -> Findings:
         term_name(column)
         for column in used ^ set(wanted)
         if len(column.factors) == 1 and column.factors[0].coding
+        if term_name(column) in map(term_name, wanted)
     ]
     return {"wrong-reference": quoted(sorted(factors))} if factors else {}
 
