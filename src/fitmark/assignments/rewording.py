@@ -18,11 +18,11 @@ from fitmark.stamps import without_stamp
 Words = tuple[str, ...]
 
 _NUMBERING = re.compile(
-    r"^[#* ]*\d+[.)] |^ *[-+>] |\b(question|exercise|part|q) ?\d[\d.]*|"
-    r"[\d.]+ (mark|point)s?(?=[)\]])|<!--.*?-->|</?[a-z]+>",
+    r"^[#* ]*(\d+[.)] |(question|exercise|part|q) ?\d[\d.]*)|^ *[-+>] "
+    r"|[\d.]+ (mark|point)s?(?=[)\]])|<!--.*?-->|</?[a-z]+>",
     re.MULTILINE,
 )
-_TOKEN = re.compile(r"(?<![\w.])-?\d*\.?\d+|[^\W_]+(?:_[^\W_]+)*|[<>=≤≥≠+−/^%²]")
+_TOKEN = re.compile(r"`[^`\n]+`|(?<![\w.])-?\d*\.?\d+|[^\W_]+(?:_[^\W_]+)*|[<>=≤≥≠+−/^%]")
 _IDLE = re.compile(
     r"\b(an?|the|this|that|it|now|then|also|please|you|your|find|compute|calculate|work out"
     r"|determine|obtain|give|store|save)\b"
@@ -93,7 +93,8 @@ def _words(cells: Iterable[Cell]) -> Words:
         for cell in cells
         if nbgrader_of(cell).get("solution") or not nbgrader_of(cell).get("grade")
     )
-    return tuple(_TOKEN.findall(_IDLE.sub(" ", _NUMBERING.sub(" ", "\n".join(texts)))))
+    tokens = _TOKEN.findall(_IDLE.sub(" ", _NUMBERING.sub(" ", "\n".join(texts))))
+    return tuple(filter(None, (token.strip("`").replace(" ", "") for token in tokens)))
 
 
 def _change(now: Words, versions: Iterable[Words], spelt: Collection[str]) -> str:
