@@ -29,6 +29,7 @@ from fitmark.files import write_atomically
 from fitmark.gradebook.attempts import Attempts
 from fitmark.gradebook.freshness import libraries_by_environment
 from fitmark.gradebook.records import Record, question_key
+from fitmark.lms.drafts import draft_notes
 from fitmark.reports.own_numbers import OwnNumbers, own_numbers
 from fitmark.results import Note
 from fitmark.runner.job import Run
@@ -56,6 +57,7 @@ class Stages:
         self.course, self.assignment = course, assignment
         self._on = cache(lambda release: Handed(course, assignment.on(release)))
         self._libraries = libraries_by_environment(course)
+        self._drafts = draft_notes(course, assignment.name)
         self._answer_cells = {
             question_key(notebook.name, nbgrader_of(cell)["grade_id"]): question_key(
                 notebook.name, notebook.question_at.get(index, notebook.questions[-1]).id
@@ -116,6 +118,8 @@ class Stages:
                 marks.credits[:] = [None] * len(marks.credits)
             if not intake.releases:
                 _hold_for_want_of_a_release(marks)
+            if draft := self._drafts.get(task.student):
+                marks.notes.append(draft)
             task.record = self._record(task, intake, handed, best, marks)
         return task
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from coursetools import tidy_id
 from fitmark.assignments.keys import Keys
 from fitmark.course.grading import evidence
+from fitmark.course.grading.doubts import Doubts
 from fitmark.course.grading.question_marks import mark_questions, run_notes
 from fitmark.course.grading.work import ID_IN_USE, VARIANT_IN_USE, Work
 from fitmark.results import Note, QuestionResult
@@ -63,6 +64,7 @@ class SubmissionMarker:
         for work in works:
             key = self.keys.of(work.notebook, variant)
             questions, notes = mark_questions(work, key, in_doubt, marks.credits)
+            notes += self._doubts.about(work, questions)
             marks.questions.extend(questions)
             marks.notes.extend(notes)
         return marks
@@ -99,6 +101,10 @@ class SubmissionMarker:
             review=True,
             private=True,
         )
+
+    @cached_property
+    def _doubts(self) -> Doubts:
+        return Doubts(self.keys.assignment)
 
     @cached_property
     def _tidy_ids(self) -> dict[str, str]:
