@@ -6,7 +6,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).with_name("sheets")
 FULL_MARKS = ("right", "rounded", "follows")
-NO_MARKS = ("wrong", "near", "refused", "unreadable", "blank", "error")
+NO_MARKS = ("wrong", "near", "refused", "unreadable", "blank", "error", "waits")
 
 
 @dataclass

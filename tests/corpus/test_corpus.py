@@ -21,6 +21,7 @@ OUTCOMES = {
     "unreadable": {"unanswered"},
     "blank": {"unanswered"},
     "error": {"error"},
+    "waits": {"manual"},
 }
 NAMES = {"near": {"rounded-too-far", "rounded-too-early"}, "unreadable": {"unreadable"}}
 SYLLABUS = """
@@ -41,7 +42,7 @@ SYLLABUS = """
 
 def faults(answer):
     verdict = marked(answer).verdict
-    if verdict.credit != pytest.approx(float(answer.credit)):
+    if (verdict.credit or 0) != pytest.approx(float(answer.credit)):
         yield f"earns {verdict.credit}, not {answer.credit}"
     if not answer.is_mistake and verdict.outcome not in OUTCOMES[answer.label]:
         yield f"is called {verdict.outcome}"

@@ -13,6 +13,10 @@ from coursetools import NotReady, check, letters_in, near_names, numbers_in
         ("−1e-3", [-0.001]), ("Authority 56", [56]), ("Two", [2]),
         ("p = 0.03", [0.03]), ("About 1.2 million dollars.", [1.2e6]), ("1,883.4", [1883.4]),
         ("The odds ratio is 1.5", [1.5]), ("0.9 to 1.1", [0.9, 1.1]), ("[0.9, -1.1]", [0.9, -1.1]),
+        ("32 out of 160", [0.2]), ("1 in 4", [0.25]), ("a factor of 1.5", [1.5]), ("No. 56", [56]),
+        ("95% CI: 0.6 - 0.8", [0.6, 0.8]), ("between 0.6 and 0.8", [0.6, 0.8]),
+        ("95% confidence interval (0.6, 0.8)", [0.6, 0.8]), ("0.6–0.8", [0.6, 0.8]),
+        ("lower 0.6, upper 0.8", [0.6, 0.8]), ("0.35 (to 2 places)", [0.35]),
     ],
 )  # fmt: skip
 def test_numbers_in_text(text, numbers):
@@ -40,8 +44,9 @@ def test_the_check_takes_odds_in_words():
         exec("check.number('odds')", {"check": check, "odds": "3 and 2"})
 
 
-def test_a_fall_in_per_cent_is_negative():
-    assert numbers_in("12.5% lower", in_per_cent=True) == [-12.5]
+@pytest.mark.parametrize("text", ["12.5% lower", "a fall of 12.5%", "The odds decrease by 12.5%."])
+def test_a_fall_in_per_cent_is_negative(text):
+    assert numbers_in(text, in_per_cent=True) == [-12.5]
 
 
 @pytest.mark.parametrize(

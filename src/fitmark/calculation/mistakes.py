@@ -95,6 +95,7 @@ TITLES = {
     "at-means-for-average": "At the means, not averaged",
     "auc-from-labels": "AUC from 0/1 predictions",
     "average-for-at-means": "Averaged, not at the means",
+    "averaged-over-classes": "Averaged over the classes",
     "base-10-log": "Base 10 for base e",
     "baseline-left-out": "Baseline left out of the denominator",
     "bic-for-aic": "BIC for AIC",

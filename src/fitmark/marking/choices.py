@@ -16,7 +16,7 @@ from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import BadKey, Value
 from fitmark.marking import sentences
 from fitmark.marking.follow_through import History, Own
-from fitmark.marking.parsing import Unreadable, describe
+from fitmark.marking.parsing import InOwnWords, Unreadable, describe
 from fitmark.results import Part
 
 _SEVERAL = (list, tuple, set, frozenset, np.ndarray, pd.Series, pd.Index)
@@ -27,10 +27,6 @@ _OPTION = re.compile(
 )
 _FEWEST_WORDS = 4
 _DENIALS = {"no", "not", "none", "neither", "nothing", "never", "only", "few", "little", "t"}
-
-
-class InOwnWords(Unreadable):
-    """Words that are no option's, so only a person can say which it means."""
 
 
 def tidy(option: object) -> str:

@@ -6,7 +6,8 @@ offer more than one candidate there is no answer, so guessing gains nothing.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -69,8 +70,7 @@ def find_strays(
     if not missing:
         return found
     names = {each.variable for each in asked}
-    stored = {name: data for cell in cells for name, data in cell.stored.items() if name != "_"}
-    loose = [Stray(data, name) for name, data in stored.items() if name not in names]
+    loose = _stored(cells, names)
     shown = [stray for cell in cells for stray in _shown(cell, missing)]
 
     named = [stray for stray in loose if stray.name not in reserved]
@@ -86,6 +86,7 @@ def find_strays(
         if each.variable not in found
         and not any(cell.failure and sets(cell, each.variable) for cell in cells)
     ]
+    shown += _gathered(shown, used)
     for kind in {_kind(each) for each in left}:
         wanted = [each for each in left if _kind(each) == kind]
         on_show, held = (
@@ -95,16 +96,70 @@ def find_strays(
         candidates = _distinct(on_show, used) if kind != "model" else []
         if len(candidates) > len(wanted):
             candidates = _distinct(candidates, earlier) or candidates
+        if len(candidates) > len(wanted) and kind == "numbers" and not any(map(_counts, wanted)):
+            candidates = [x for x in candidates if not _is_whole(_numbers(x.captured))]
         # A variable has the digits that printing it dropped.
-        candidates = [_distinct([x, *held])[0] for x in candidates]
+        candidates = [replace(_distinct([x, *held])[0], label=x.label) for x in candidates]
         if not candidates and len(wanted) == 1:
             results = [x for x in held if kind == "model" or not _is_built_on(x.name, cells)]
             candidates = _distinct((results or held) + on_show, used)
         # Several values that are shown are read in the order in which they were asked for.
-        if len(candidates) == len(wanted):
-            pairs = zip(wanted, candidates, strict=True)
-            found |= {each.variable: x for each, x in pairs if _has_form(x, each, response)}
+        pairs = _by_label(wanted, candidates)
+        if len(pairs) < len(wanted) == len(candidates):
+            pairs = list(zip(wanted, candidates, strict=True))
+        found |= {each.variable: x for each, x in pairs if _has_form(x, each, response)}
     return found
+
+
+def named_values(asked: Expectation, response: Response, reserved: Collection[str]) -> list[Any]:
+    """Numbers of its form that the cells store or print under names of their own."""
+    cells = [cell for cell in response.cells if cell.own]
+    if _kind(asked) != "numbers" or any(x.failure and sets(x, asked.variable) for x in cells):
+        return []
+    shown = [stray for cell in cells for stray in _shown(cell, [asked]) if stray.label]
+    strays = [x for x in [*_stored(cells, reserved), *shown] if _has_form(x, asked, response)]
+    strays = _distinct([x for x in strays if _numbers(x.captured) is not None])
+    # `try1` beside `try2` is a pair of guesses.
+    names = [re.sub(r"\d", "", x.label or x.name) for x in strays]
+    alone = (names.count(x) == 1 and not near_names(x, [*names, asked.variable]) for x in names)
+    return [x.captured for x in compress(strays, alone)]
+
+
+def _stored(cells: list[CodeCell], besides: Collection[str]) -> list[Stray]:
+    stored = {name: data for cell in cells for name, data in cell.stored.items()}
+    return [Stray(data, name) for name, data in stored.items() if name not in ("_", *besides)]
+
+
+def _gathered(shown: list[Stray], used: Sequence[Any]) -> list[Stray]:
+    """The entries of a list may be printed one to a line."""
+    others = (x for x in shown if not any(_is_same(x.captured, each) for each in used))
+    entries = [x for each in others if (x := _numbers(each.captured)) is not None]
+    is_a_list = len(entries) > 1 and all(each.size == 1 for each in entries)
+    return [Stray(capture(np.concatenate(entries)), SHOWN)] if is_a_list else []
+
+
+def _counts(expectation: Expectation) -> bool:
+    """It asks for whole numbers, which otherwise are only an answer's setting."""
+    return _is_whole(Evaluation().value(expectation.answer).point)
+
+
+def _is_whole(numbers: Any) -> bool:
+    return not isinstance(numbers, (float, np.ndarray)) or bool(np.all(numbers % 1 == 0))
+
+
+def _by_label(wanted: list[Expectation], among: list[Stray]) -> list[tuple[Expectation, Stray]]:
+    """A label that has a word of one variable's name, as "OR:" or "odds ratio" has of `or_10`."""
+
+    def words(name: str) -> set[str]:
+        found = re.findall(r"[a-z]+", name.casefold())
+        return {*found, "".join(word[0] for word in found)}
+
+    pairs = []
+    for each in wanted:
+        own = words(each.variable).difference(*(words(x.variable) for x in wanted if x is not each))
+        if len(fitting := [x for x in among if x.label and own & words(x.label)]) == 1:
+            pairs.append((each, fitting[0]))
+    return pairs if len({id(x) for _, x in pairs}) == len(pairs) else []
 
 
 def sets(cell: CodeCell, variable: str) -> bool:
@@ -255,7 +310,7 @@ def _printed(text: str, shapes: list[tuple[int, ...]]) -> Iterator[tuple[str, st
         if rows <= len(lines) <= rows + 2:
             cells = [re.sub(r"[][,]", " ", line).split()[-columns:] for line in lines[-rows:]]
             lines = [" ".join(np.concatenate(cells))]
-    for line in lines:
+    for line in (" ".join(line.split()) for line in lines):
         # "odds = 0.2, p = 0.17" is two lines.
         for piece in re.split(r"[,;|]? +(?=[A-Za-z]\w* ?[=:])(?<=[\d,;|] )", line):
             found = re.fullmatch(r"(.*)(?:[=:]| is ) *(.+)|([^\d]*[A-Za-z] +)?(.+)", piece)

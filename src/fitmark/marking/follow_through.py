@@ -72,6 +72,10 @@ class Own:
     """In the units and reference levels of the student's own output."""
 
 
+_Starts = dict[frozenset[Own], int]
+"""Sets of answers to start from, each with how many others it works out afresh."""
+
+
 @dataclass(frozen=True)
 class Basis:
     """One evaluation, and the student's answers that it starts from."""
@@ -200,7 +204,7 @@ class History:
 
     def _bases(self, answer: Quantity) -> Iterator[Basis]:
         yield from _workable(Basis(Evaluation(), ()), answer)
-        starts = self._starts(answer, {})
+        starts = list(self._starts(answer, {}))
         starts.sort(key=lambda start: sum(bool(each.owes) + (not each.sound) for each in start))
         for start in filter(None, starts):
             yield from self._from(start, None, answer)
@@ -271,21 +275,22 @@ class History:
         payer = self.tables.unfollowed(expectation.answer)
         return None if payer == expectation.variable else payer
 
-    def _starts(
-        self, step: Quantity, known: dict[Quantity, list[frozenset[Own]]]
-    ) -> list[frozenset[Own]]:
+    def _starts(self, step: Quantity, known: dict[Quantity, _Starts]) -> _Starts:
         """Each earlier answer was either used as handed in, or worked out afresh."""
         if step not in known:
-            starts: list[frozenset[Own]] = [frozenset()]
+            starts: _Starts = {frozenset(): 0}
             if any(each in step.tree for each in self._own):
                 for each in step.inputs.values():
                     below = self._starts(each, known)
-                    starts = list(dict.fromkeys(a | b for a in starts for b in below))
+                    starts = {a | b: starts[a] + below[b] for a in starts for b in below}
+                    # Keep the likeliest: nearly all as handed in, or nearly none.
+                    orders = sorted(starts, key=starts.__getitem__), sorted(starts, key=len)
+                    kept = {x for order in orders for x in order[: _MOST_BASES // 2]}
                     if len(starts) > _MOST_BASES:
-                        # Keep the likeliest: nearly all their own, or nearly none.
-                        starts.sort(key=len)
-                        starts = starts[: _MOST_BASES // 2] + starts[-_MOST_BASES // 2 :]
-                starts = [frozenset([own]) for own in self._own.get(step, [])] + starts
+                        starts = {x: afresh for x, afresh in starts.items() if x in kept}
+                if own := self._own.get(step):
+                    afresh = {start: count + 1 for start, count in starts.items()}
+                    starts = {frozenset([each]): 0 for each in own} | afresh
             known[step] = starts
         return known[step]
 

@@ -15,13 +15,20 @@ from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.quantity import BadKey, Words
 from fitmark.marking import sentences
 from fitmark.marking.by_hand import Tracer
-from fitmark.marking.choices import InOwnWords, mark_choice
-from fitmark.marking.clerical import Stray, find_strays, is_no_answer, only_summarised, sets
+from fitmark.marking.choices import mark_choice
+from fitmark.marking.clerical import (
+    Stray,
+    find_strays,
+    is_no_answer,
+    named_values,
+    only_summarised,
+    sets,
+)
 from fitmark.marking.follow_through import History
 from fitmark.marking.model_answers import mark_model
-from fitmark.marking.number_answers import mark_numbers
+from fitmark.marking.number_answers import is_right, mark_numbers
 from fitmark.marking.own_data import OnOwnData
-from fitmark.marking.parsing import Unreadable, describe, is_blank
+from fitmark.marking.parsing import InOwnWords, Unreadable, describe, is_blank
 from fitmark.marking.plots.plot_marks import mark_plot
 from fitmark.marking.response import Response
 from fitmark.marking.text_columns import mark_text_column
@@ -45,6 +52,7 @@ class Marker:
         self._on_own_data = OnOwnData(key, self._history, mark)
         stated = [each for question in key.questions.values() for each in question.expectations]
         self._tracer = Tracer({name for e in stated if e.by_hand for name in e.answer.shortcuts})
+        self._reserved = {each.variable for each in stated}
         self._captured: dict[str, Any] = {}
         self._missing: list[str] = []
         self._lifted: set[str] = set()
@@ -87,8 +95,8 @@ class Marker:
         ]
         # A key that fails is reported when its answer is marked.
         with quietly(), suppress(Exception):
-            reserved = {each.variable for each in self._key.expectations}
-            return find_strays(asked, missing, response, reserved, list(self._captured.values()))
+            earlier = list(self._captured.values())
+            return find_strays(asked, missing, response, self._reserved, earlier)
         return {}
 
     def part(
@@ -101,6 +109,8 @@ class Marker:
             value = restore(stray.captured if stray else response.answers.get(variable))
             if is_blank(value) and expectation.answer.model and only_summarised(response):
                 return Part(variable, "manual", None, message=sentences.only_summarised(variable))
+            if is_blank(value) and self._is_among_others(expectation, response):
+                return Part(variable, "manual", None, message=sentences.among_others(variable))
             if is_blank(value):
                 return self._absent(variable, response)
             try:
@@ -132,6 +142,11 @@ class Marker:
             return mark_choice(value, expectation, self._history, response.prompt)
         is_text = isinstance(Evaluation().value(expectation.answer).point, Words)
         return (mark_text_column if is_text else mark_numbers)(value, expectation, self._history)
+
+    def _is_among_others(self, expectation: Expectation, response: Response) -> bool:
+        """A person may see at once which of several values was meant, so that is not a zero."""
+        values = named_values(expectation, response, self._reserved)
+        return any(is_right(restore(each), expectation, self._history) for each in values)
 
     def _or_waiting(self, part: Part, expectation: Expectation) -> Part:
         """Whatever slip it resembles, it may be right for a fit that could not be followed."""

@@ -93,6 +93,13 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     )
 
 
+def is_right(value: Any, expectation: Expectation, history: History) -> bool:
+    """By the key or by the student's earlier answers. Nothing is recorded."""
+    given = read(value, _scale(expectation))
+    bases = history.bases(expectation.answer)
+    return any(fits_safely(given, expectation, basis.evaluation) for basis in bases)
+
+
 def _scale(expectation: Expectation) -> str | None:
     """In "6.8%", a quantity that is too large to be a share has per cent as its unit."""
     answer = expectation.answer

@@ -34,6 +34,10 @@ class Unreadable(Exception):
     """The message completes "it ...", and may hold the student's text."""
 
 
+class InOwnWords(Unreadable):
+    """Words that may well be an answer, but only a person can say which."""
+
+
 @dataclass(frozen=True)
 class Parsed:
     numbers: np.ndarray
@@ -148,7 +152,9 @@ def _from_text(text: str, scale: str | None) -> float | list[float]:
     try:
         numbers = numbers_in(text, in_per_cent=scale == "percent")
     except ValueError:
-        raise Unreadable("is text that does not spell a number") from None
+        is_one_answer = re.search(r"\d", text) and not re.search(r"\b(or|maybe)\b", text)
+        unclear = InOwnWords if is_one_answer else Unreadable
+        raise unclear("is text that does not spell a number") from None
     return numbers if len(numbers) > 1 else numbers[0]
 
 

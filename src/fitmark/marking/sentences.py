@@ -14,7 +14,7 @@ CORRECT = "Correct."
 WRONG = "This is not the right value, and it is not one of the usual slips. Check each step."
 WRONG_CHOICE = "That is not the right choice."
 KEY_ERROR = "This question could not be marked automatically. Your instructor will look at it."
-IN_OWN_WORDS = "This is not an option's letter or its words, so your instructor will read it."
+IN_OWN_WORDS = "This is in your own words, so your instructor will read it."
 BARE_LETTER = (
     "A letter needs quotes round it, or Python takes it for a variable. That costs nothing."
 )
@@ -159,6 +159,13 @@ def misplaced(variable: str, name: str | None) -> str:
             f"Your cell shows this value but does not store it as `{variable}`. That costs nothing."
         )
     return f"You stored this as {plain(name[:60])}, not `{variable}`. That costs nothing."
+
+
+def among_others(variable: str) -> str:
+    return (
+        f"Your cell has several values, and none is stored as `{variable}`. Your instructor will "
+        "see which you meant."
+    )
 
 
 def only_summarised(variable: str) -> str:

@@ -22,7 +22,8 @@ def shared_steps(
     if not (earlier.answer.exact or earlier.as_input in answer.tree):
         with suppress(Exception):
             right = evaluation.value(earlier.answer).point
-            for step in _inner_steps(answer, evaluation):
+            is_a_slip = abs(given.point - right) > 1e-3 * abs(right)
+            for step in _inner_steps(answer, evaluation) if is_a_slip else ():
                 point = evaluation.value(step).point
                 for scale in (np.float64, np.log, np.exp) if isinstance(point, float) else ():
                     if abs(scale(right) - point) < 1e-9 * abs(point):

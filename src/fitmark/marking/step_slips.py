@@ -98,7 +98,7 @@ def _inputs(step: Quantity, start: Evaluation) -> Iterator[_Input]:
         elif not each.inputs and isinstance(point, float):
             yield _Input(each, f"{point:g}", point)
         elif name not in step.inherits and (noun := _NOUNS.get(each.scale or "", _NOUNS.get(name))):
-            yield _Input(each, noun, point)
+            yield _Input(each, noun + " for the whole step" * (each.for_units != 1), point)
 
 
 def _changed(inputs: list[_Input]) -> Iterator[Slip]:

@@ -213,6 +213,16 @@ _ACCURACY = extra(
 )
 
 
+def _averaged(axis: int) -> Mistake:
+    return extra(
+        "averaged-over-classes",
+        "{given} is averaged over both classes. This measure is about the positives alone.",
+        lambda m: Several(
+            np.average(np.diag(m) / m.sum(axis), weights=w) for w in (None, m.sum(1))
+        ),
+    )
+
+
 def accuracy(matrix: Any) -> Quantity:
     """The share classed rightly.
 
@@ -276,6 +286,7 @@ def precision(matrix: Any, category: Any = None) -> Quantity:
             lambda m: m[1, 1] / m[1].sum(),
         ),
         _ACCURACY,
+        _averaged(axis=0),
     )
 
 
@@ -300,6 +311,7 @@ def recall(matrix: Any, category: Any = None) -> Quantity:
             lambda m: m[0, 0] / m[0].sum(),
         ),
         _ACCURACY,
+        _averaged(axis=1),
     )
 
 

@@ -93,6 +93,11 @@ def sequence_probability(successes: int, failures: int, p: Any) -> Quantity:
             ),
         ),
         _swapped(formula) if successes != failures else None,
+        extra(
+            "trials-for-failures",
+            "The chance of failure is raised to the number of failures, not of all the trials.",
+            lambda p, value: value * (1 - p) ** successes if successes else None,
+        ),
         percent(extra),
         scale="probability",
         p=p,
@@ -353,6 +358,11 @@ def distribution_sd(name: str, **inputs: Any) -> Quantity:
             "poisson-variance",
             "{given} is the root of the mean. Only a Poisson count has its mean as its variance.",
             lambda **x: np.sqrt(call(mean, x)) if "p" in x else None,
+        ),
+        extra(
+            "term-left-out",
+            "The variance of a waiting time is divided by the square of p, not by p.",
+            lambda value, p=1: value * np.sqrt(p) if "/" in maths else None,
         ),
         extra(
             "sds-added",

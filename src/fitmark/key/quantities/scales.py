@@ -315,6 +315,11 @@ def crossing(model: Any, term: str, probability: Any = 0.5, at: At = None) -> Qu
             "The line gives log-odds, so set it equal to the log-odds of the target probability.",
             lambda target, rest, b: (special.expit(target) - rest) / b if link is LOGIT else None,
         ),
+        extra(
+            "wrong-operation",
+            "Only the intercept has been divided by the slope. Subtract first, in brackets.",
+            lambda target, rest, b: target - rest / b if target else None,
+        ),
         target=target,
         rest=linear_predictor(model, {**at, term: 0}),
         b=slope_at(model, term, at) if at else model_values.slope(model, term),
