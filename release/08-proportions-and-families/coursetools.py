@@ -209,19 +209,17 @@ class NotReady(AssertionError):
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _TYPED_NUMBER = re.compile(
-    rf"""(?:[^=:]*[a-z][^=:]*(?:=|:|\ is\ ))?\ ?(?:about|approx\w*\.?|roughly|[≈~])?\ ?
+    rf"""(?:[^=:]*[a-z][^=:]*(?:=|:|\ is\ ))?\ ?(?P<before>(?:[a-z][a-z_-]*[.,]?\ ){{0,8}})[≈~#]?\ ?
     (?P<sign>[-+]?)[$£€]?\ ?(?P<top>-?{_NUMBER})(?:\ ?[/:]\ ?(?P<bottom>{_NUMBER}))?
-    \ ?(?P<unit>[%$£€×]?(?:\ ?[a-z]+\b){{0,5}})\.?""",
+    \ ?(?P<unit>[%$£€×]?(?:\ ?[a-z]+\b){{0,8}})\.?""",
     re.VERBOSE,
 )
+# Words that change what a number means: anywhere, and then only in front of it.
 _HEDGES = {"or", "not", "maybe", "least", "most", "squared", "e", "pi"}
-_FALLS = {"decrease", "drop", "fall", "fewer", "less", "lower", "reduction", "smaller"}
+_MODIFIERS = {"minus", "negative", "below", "above", "under", "over", "than", "to", "exp", "log"}
+_MODIFIERS |= {"ln", "sqrt", "root", "half", "twice"}
+_FALLS = r"\b(decreas|declin|drop|fall|fell|fewer|less|lower|reduc|smaller|down)"
 _SPELT = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-# A word before a whole number labels it, as in "Authority 56", unless it changes its meaning.
-_LABEL = re.compile(
-    r"^(?!(?:not|maybe|minus|negative|below|above|under|over|exp|log|sqrt|root|half|twice) )"
-    r"[a-z]{2,} (?:no\.? |number |#)?(?=\d+$)"
-)
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
 
 
@@ -229,27 +227,33 @@ def numbers_in(text: str, in_per_cent: bool = False) -> list[float]:
     """The numbers that text such as "7/20", "$1,200" or "0.9 to 1.1" spells, or ValueError."""
     text = " ".join(text[:1000].casefold().replace("−", "-").split())
     text = re.sub(r"per ?cent\b", "%", text)
-    text = re.sub(r"(?<=\S) \((?!or\b|maybe)[^()]*\)$", "", text)  # A remark in brackets.
-    text = str(_SPELT.index(text)) if text in _SPELT else _LABEL.sub("", text)
+    text = re.sub(r"(?<=\S) \((?!or\b|maybe|[-\d., ]+,)[^()]*\)$", "", text)  # A remark.
+    text = re.sub(
+        r"\d\d ?% (wald )?(ci|confidence|interval)( interval)?( is| of)? ?[:=]?", "", text
+    )
+    text = re.sub(r"(?<=\d) (out of|in) (?=\d)", "/", text)
+    text = str(_SPELT.index(text)) if text in _SPELT else text.strip()
     try:
         return [_number_in(text, in_per_cent)]
     except ValueError:
-        pieces = re.split(r" to | and |[,;]? ", text.strip("[]() "))
+        text = re.sub(r"^(between|from) |[][()]", "", text)
+        pieces = re.split(r"(?<=[\d%])(?: to | and | - | ?– ?|[,;]? )", text)
         return [_number_in(piece, in_per_cent) for piece in pieces]
 
 
 def _number_in(text: str, in_per_cent: bool) -> float:
     thousands = r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?![\d,])"
     text = re.sub(thousands, lambda found: found[0].replace(",", ""), text)
-    found = _TYPED_NUMBER.fullmatch(re.sub(r"(?<=\d),(?=\d)", ".", text))
-    words = set(re.findall(r"[a-z]+|%", found["unit"])) if found else set()
-    if not found or words & _HEDGES or not float(found["bottom"] or 1):
+    if not (found := _TYPED_NUMBER.fullmatch(re.sub(r"(?<=\d),(?=\d)", ".", text))):
+        raise ValueError(text)
+    before, after = (set(re.findall(r"[a-z]+|%", found[side])) for side in ("before", "unit"))
+    if before & _MODIFIERS or (before | after) & _HEDGES or not float(found["bottom"] or 1):
         raise ValueError(text)
     number = float(found["top"]) / float(found["bottom"] or 1)
-    number *= math.prod(_MULTIPLES.get(word, 1) for word in words)
-    if found["sign"] == "-" or (in_per_cent and words & _FALLS):
+    number *= math.prod(_MULTIPLES.get(word, 1) for word in after)
+    if found["sign"] == "-" or (in_per_cent and re.search(_FALLS, " ".join(before | after))):
         number = -abs(number)
-    return number / 100 if "%" in words and not in_per_cent else number
+    return number / 100 if "%" in after and not in_per_cent else number
 
 
 def letters_in(text: str, letters: Collection[str]) -> set[str]:
