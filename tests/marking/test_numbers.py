@@ -41,8 +41,8 @@ def test_any_sensible_form_passes(value):
 @pytest.mark.parametrize(
     "value",
     [
-        math.nan, math.inf, True, np.True_, [True], "nan", "about a sixth", "0.1 or 0.2", [], [P, P], {P},
-        EqualsEverything(), np.array([np.nan]), P + 0j, [[P], [P, P]], len, 10**400,
+        math.nan, math.inf, True, np.True_, [True], "nan", "about a sixth", "0.1 or 0.2", [],
+        [P, P], {P}, EqualsEverything(), np.array([np.nan]), P + 0j, [[P], [P, P]], len, 10**400,
     ],
     ids=lambda value: type(value).__name__,
 )  # fmt: skip
