@@ -125,7 +125,7 @@ def general_slip(
             point = value.point
             if not isinstance(point, (float, np.ndarray)) or np.shape(point) != np.shape(right):
                 continue
-            if given.number is not None and np.any(abs(point - given.number) > 1e-3 * abs(point)):
+            if isinstance(point, float) and abs(point - given.numbers).min() > 1e-3 * abs(point):
                 continue
             if _close(point, right) or not _agrees(given, value, expectation, within, digits >= 4):
                 continue

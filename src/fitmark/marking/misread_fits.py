@@ -70,7 +70,7 @@ def remember(given: Parsed, expectation: Expectation, found: Diagnosis, history:
 
 
 def _with_a_coefficient_misread(fit: Fit) -> Iterator[Fit]:
-    places = np.arange(min(len(fit.terms), _MOST_TERMS))
+    places = range(min(len(fit.terms), _MOST_TERMS))
     for place in places:
         signs = np.where(np.arange(len(fit.terms)) == place, -1, 1)
         yield replace(fit, coefficients=fit.coefficients * signs)
