@@ -10,7 +10,7 @@ import pandas as pd
 
 from fitmark.answers.values import label
 from fitmark.errors import ModelError, Unavailable
-from fitmark.models.names import INTERCEPT, friendly, listed, plain, squashed
+from fitmark.models.names import INTERCEPT, friendly, is_misspelling, listed, plain, squashed
 from fitmark.models.rows import Rows, code_for, variables_in
 
 _TRUTH = {"1": "True", "0": "False", "True": "1", "False": "0"}
@@ -51,8 +51,13 @@ class Factor:
         value = coding.get(level, coding.get(_TRUTH.get(level, level)))
         if value is None and not self.open_ended:
             raise Unavailable(
-                f'"{friendly(self.code)}" has no level "{level}" in the fitted rows. '
+                f'"{friendly(self.code)}" has no level "{level}" in the model. '
                 f"Its levels: {listed(coding)}."
+            )
+        if value is None and (near := [each for each in coding if is_misspelling(level, each)]):
+            raise ModelError(
+                f'"{friendly(self.code)}" has no level "{level}". Did you mean "{near[0]}"? '
+                "If it is the reference level, say so with reference=."
             )
         return value or 0.0
 

@@ -1,5 +1,6 @@
 """Friendly names for terms, and the many ways in which libraries spell the same one."""
 
+import difflib
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -54,3 +55,22 @@ def squashed(name: str) -> str:
 
 def listed(names: Iterable[object]) -> str:
     return ", ".join(f'"{name}"' for name in names)
+
+
+def is_misspelling(given: str, level: str) -> bool:
+    """But "male" and "female", "group A" and "group B", or "p25" and "p95", are two levels."""
+    a, b = (
+        re.findall(r"[^\W\d_]+|\d+|[+<>]|-(?![^\W\d])", text.casefold()) for text in (given, level)
+    )
+    if len(a) != len(b):
+        return "".join(a) == "".join(b)
+    return all(
+        x == y
+        or (
+            x.isalpha()
+            and min(len(x), len(y)) > 2
+            and abs(len(x) - len(y)) < 2
+            and difflib.SequenceMatcher(None, x, y).ratio() >= 0.75
+        )
+        for x, y in zip(a, b, strict=True)
+    )

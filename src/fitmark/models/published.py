@@ -24,7 +24,7 @@ from fitmark.models.rows import code_for
 Terms = Mapping[str, float]
 PRINTED = (
     "n", "parameter_count", "log_likelihood", "null_log_likelihood", "deviance", "null_deviance",
-    "pearson_chi2", "covariances",
+    "pearson_chi2", "covariances", "reference",
 )  # fmt: skip
 
 
@@ -177,9 +177,36 @@ def _column(term: str) -> Column:
     return Column(tuple(factors))
 
 
+def _with_levels(design: Design, reference: Mapping[str, Any]) -> Design:
+    """Each dummy learns its factor's other levels. Without `reference`, one is still unknown."""
+    levels: dict[str, list[str]] = {}
+    for factor in (f for column in design.columns for f in column.factors if f.coding):
+        levels.setdefault(plain(factor.code), []).append(factor.suffix)
+    given = {plain(name): label(level) for name, level in reference.items()}
+    for name, level in given.items():
+        if level in levels.get(name, [level]):
+            raise ModelError(
+                "reference= gives a factor's level that has no coefficient, and "
+                f'"{level}" of "{name}" is not one. The factors: {listed(levels)}.'
+            )
+
+    def complete(factor: Factor) -> Factor:
+        name = plain(factor.code)
+        if not factor.coding:
+            return factor
+        known = {*levels[name], *([given[name]] if name in given else [])}
+        dummy = Factor.dummy(factor.code, factor.suffix, list(known))
+        return replace(dummy, open_ended=name not in given)
+
+    return Design(
+        tuple(Column(tuple(map(complete, c.factors))) for c in design.columns), offset=design.offset
+    )
+
+
 def _publish(fit: Fit, errors: Mapping[Any, Terms], printed: dict[str, Any]) -> Published:
     if unknown := printed.keys() - set(PRINTED):
         raise ModelError(f"A published model takes no {min(unknown)}=. It takes {listed(PRINTED)}.")
+    fit = replace(fit, design=_with_levels(fit.design, printed.pop("reference", {})))
     size = len(fit.parameters)
     covariance = np.full((size, size), np.nan)
     for category, row in errors.items():
