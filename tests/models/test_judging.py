@@ -29,7 +29,7 @@ def test_a_mistake_is_rejected_and_named_without_giving_numbers_away(spec, mista
     judgement = judged(spec, code)
     assert not judgement.accepted
     assert judgement.mistake == mistake and mistake in TITLES, judgement.message
-    assert not re.search(r"\d\.\d|\d\d", judgement.message.partition("Use `")[0])
+    assert not re.search(r"\d\.\d|\d\d", re.sub("`.*?`", "", judgement.message))
 
 
 @pytest.mark.parametrize("spec", SPECS)

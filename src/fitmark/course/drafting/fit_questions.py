@@ -53,10 +53,8 @@ def optimisers(study: Study) -> list[str]:
         return [""]
     ways = [family.optimiser, 'method="bfgs", maxiter=1000, gtol=1e-8']
     if family.has_alpha and not (family.glm or family.zero_prefix):
-        # Newton's method gets there from an alpha a little too small, and seldom from its own.
-        alpha = 0.7 * study.fit.need("alpha")
-        start = f"[*sm.Poisson(model.endog, model.exog).fit().params, {alpha:.1g}]"
-        ways.insert(0, f'start_params={start}, method="newton"')
+        # Newton's method does best from an alpha that is a little too small.
+        ways.insert(1, ways[0].replace("0.1]", f"{0.7 * study.fit.need('alpha'):.1g}]"))
     if not family.zero_prefix.startswith("zm"):
         rough = 'start_params=model.fit(method="nm", maxiter=5000).params'
         ways += [f"{rough}, {way}" for way in ('method="newton"', ways[1])]
@@ -208,6 +206,7 @@ def the_fit(study: Study, optimiser: str) -> DraftSection:
         how = f" with `distr={study.link.distr}`" * family.has_cutpoints
         how += ' with `dist="negbin"`' * ("negbin" in CALLS[family][0])
         advice = f"Use `{call}`{how}, and fit it with `{optimiser}` so that it converges."
+        advice += " Here `model` is the model before it is fitted." * ("model." in optimiser)
     if family.zero_prefix == "zm_":
         advice += f" It calls the terms x1, x2 and so on, unless you run `{_NAME_THE_TERMS}` first."
     rare = {

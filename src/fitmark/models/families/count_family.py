@@ -72,6 +72,8 @@ class BuiltOnCounts(CountFamily):
 
     base: CountFamily
     noise = 3e-3
+    zero_columns = ""
+    """The attribute in which statsmodels' model counts the terms for zeros."""
 
     @classmethod
     def of(cls, kind: str, base: CountFamily, fitted_by: str) -> BuiltOnCounts:
@@ -79,6 +81,15 @@ class BuiltOnCounts(CountFamily):
         family.base, family.has_alpha = base, base.has_alpha
         family.fitted_by = {fitted_by: ""}
         return family
+
+    @property
+    def optimiser(self) -> str:
+        # From statsmodels' own start, BFGS often stays put and Newton's method runs off to NaN.
+        if not (self.has_alpha or self.zero_columns):
+            return super().optimiser
+        zeros = f"[0] * model.{self.zero_columns} + " * bool(self.zero_columns)
+        counts = "*sm.Poisson(model.endog, model.exog).fit().params" + ", 0.1" * self.has_alpha
+        return f'start_params={zeros}[{counts}], method="newton", maxiter=100'
 
     def sibling(self, kind: str) -> str:
         return f"{kind}_{self.base}"

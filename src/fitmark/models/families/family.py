@@ -76,14 +76,18 @@ class Family(str):
     """How `expected` follows from μ, for a worked solution."""
     fitted_by: Mapping[str, str] = {}
     """The classes that fit it, named as in a captured fit, each with its link if that is fixed."""
-    optimiser = 'method="newton", maxiter=100'
-    """The options with which statsmodels' `fit` reaches the maximum."""
     noise = 0.0
     """How far from the maximum statsmodels' optimisers stop, in standard errors."""
 
     @property
     def words(self) -> str:
         return self.replace("_", " ").replace("zero ", "zero-").replace("poisson", "Poisson")
+
+    @property
+    def optimiser(self) -> str:
+        """The options with which statsmodels' `model.fit` reaches the maximum."""
+        # From statsmodels' own start, Newton's method often steps to a negative alpha.
+        return 'method="bfgs", maxiter=1000' if self.has_alpha else 'method="newton", maxiter=100'
 
     def described(self, setup: Setup) -> str:
         """Such as "a Poisson model"."""

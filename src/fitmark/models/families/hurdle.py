@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Hurdle(WithoutZeros):
-    zero_prefix = "zm_"
+    zero_prefix, zero_columns = "zm_", "k_exog"
     expected_words = "Multiply μ by the chance of clearing the hurdle, over $1 - P(0)$ at μ"
 
     def described(self, setup: Setup) -> str:

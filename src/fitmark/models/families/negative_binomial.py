@@ -35,8 +35,6 @@ class NegativeBinomial(CountFamily):
         ],
         "",
     )
-    # Newton's method often steps to a negative alpha.
-    optimiser = 'method="bfgs", maxiter=1000'
 
     def call(self, setup: Setup) -> str:
         return "`smf.negativebinomial`"

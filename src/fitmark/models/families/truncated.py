@@ -22,9 +22,7 @@ class WithoutZeros(BuiltOnCounts):
 
     @property
     def advice(self) -> str:
-        # The default optimiser often stops where it started.
-        rescue = " (with `start_params=` if that gives NaN)" * self.has_alpha
-        return f', fitted with `method="newton"`{rescue}'
+        return f", and then `model.fit({self.optimiser})`"
 
     def by_row(self, y: np.ndarray, eta: np.ndarray, alpha: Any) -> ByRow:
         seen, zero = self.base.by_row(y, eta, alpha), self.base.by_row(0 * y, eta, alpha)

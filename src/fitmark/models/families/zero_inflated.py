@@ -32,16 +32,15 @@ def check_zeros(setup: Setup) -> None:
 
 
 class ZeroInflated(BuiltOnCounts):
-    zero_prefix = "inflate_"
+    zero_prefix, zero_columns = "inflate_", "k_inflate"
     expected_words = "Multiply μ by the chance of not being an excess zero"
-    optimiser = 'method="bfgs", maxiter=1000'
 
     def call(self, setup: Setup) -> str:
         name = "NegativeBinomialP" if self.has_alpha else "Poisson"
         link = "" if setup.zero_link is LOGIT else f', `inflation="{setup.zero_link}"`'
         return (
             f"`sm.ZeroInflated{name}` with `exog_infl=` (which needs its own constant){link} and "
-            "`fit(maxiter=1000)`"
+            f"`model.fit({self.optimiser})`"
         )
 
     def equations(self, fit: Fit) -> list[str]:
