@@ -136,3 +136,20 @@ def test_merged_categories_are_charged_on_the_fit():
     assert {name: found[name] for name in found if found[name] != "manual"} == {
         "grades": "other-outcome"
     }
+
+
+def test_base_10_is_a_slip_in_the_fit_whose_coefficient_is_asked_for():
+    first, second = ((f"np.log({x})", f"np.log10({x})") for x in ("entries", "per_school"))
+    assert lost("07", *first) == lost("07", *first, *second) == {"free_fit": "base-10-log"}
+
+
+def test_another_base_is_only_other_units_where_a_ratio_is_asked_for():
+    for base in ("2", "10"):
+        ratio = "rr_double = 2 **", f"rr_double = (2 ** (1 / np.log({base}))) **"
+        assert lost("07", "np.log(per_school)", f"np.log{base}(per_school)", *ratio) == {}
+
+
+def test_the_slopes_at_each_cut_name_scikit_learn_s_penalty():
+    fit = 'smf.logit("above ~ gcse + female", data=split).fit(disp=False).params["gcse"]'
+    shrunk = "LogisticRegression().fit(split[['gcse', 'female']], split.above).coef_[0, 0]"
+    assert lost("05", fit, shrunk, after_setup=SKLEARN) == {"gcse_slopes": "penalised"}

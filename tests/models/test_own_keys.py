@@ -82,3 +82,27 @@ def test_another_table_is_another_slip():
 def test_a_small_table_is_followed_and_a_handful_of_a_large_one_waits(spread, rows, kept, later):
     mean = f"d = d.head({kept})\nmean = d.debt.mean()"
     assert sat([MEAN, spread], mean, "sd = d.debt.std()", rows=rows) == ["changed-data", later]
+
+
+def test_an_exposure_that_is_left_out_of_the_fit_may_be_given_to_predict():
+    regions = [
+        'key.expect("fit", key.poisson("claims ~ debt", "d", exposure="years"))',
+        'key.expect("mean", key.average_prediction("fit", at={"debt": 3}))',
+    ]
+    fit = "fit = smf.poisson('claims ~ debt', d).fit()"
+    for exposure in ("", ", exposure=d.years"):
+        mean = f"mean = fit.predict(d.assign(debt=3){exposure}).mean()"
+        assert sat(regions, fit, mean) == ["no-offset", "follow_through"]
+
+
+def test_units_that_are_not_converted_in_either_part_of_a_hurdle_are_charged_once():
+    regions = [
+        'key.expect("fit", key.hurdle_poisson("claims ~ years", "d"))',
+        'key.expect("ratio", key.rate_ratio("fit", "years"))',
+        'key.expect("p", key.zero_part_probability("fit", at={"years": 2}))',
+    ]
+    fit = """from statsmodels.discrete.truncated_model import HurdleCountModel
+fit = HurdleCountModel.from_formula("claims ~ I(years / 10)", d).fit(method="newton")
+a0, a1, b0, b1 = fit.params"""
+    found = sat(regions, fit, "ratio = np.exp(b1)", "p = 1 - np.exp(-np.exp(a0 + a1 * 2))")
+    assert found == ["correct", "own-coding", "follow_through"]

@@ -116,7 +116,7 @@ def test_a_stated_reference_level_says_what_a_coefficient_compares():
     assert marks(fit, (asked, f"x1 = {read(second)} - {read(last)}")) == ["correct"] * 2
 
 
-def test_another_base_of_log_is_charged_at_its_slope_and_only_there():
+def test_another_base_of_log_is_charged_on_the_fit_and_only_there():
     assert marks(
         (
             'key.poisson("claims ~ np.log(size)", "d")',
@@ -124,7 +124,7 @@ def test_another_base_of_log_is_charged_at_its_slope_and_only_there():
         ),
         ('key.coefficient_interval("x0", "np.log(size)")', "x1 = list(x0.conf_int().iloc[1])"),
         ('key.choice(lambda ci: "a" if ci[0] < 1.5 else "b", {}, ci="x1")', "x2 = 'b'"),
-    ) == ["correct", "own-coding", "follow_through"]
+    ) == ["base-10-log", "follow_through", "follow_through"]
 
 
 def test_clustered_errors_are_charged_once_and_say_why():
@@ -180,7 +180,7 @@ def test_noting_waits_for_scikit_learn_to_be_imported():
 
 def test_a_table_is_sent_once_and_again_when_it_changes():
     watch, table = TableWatch(), GAPPY.assign(flag=GAPPY.y == 1).iloc[::-2]
-    variables = {"d": table, "_hidden": table, "few": table.head(3), "n": 1}
+    variables = {"d": table, "_hidden": table, "few": table.head(2), "n": 1}
     first = json.loads(json.dumps(watch.capture(variables)))
     pd.testing.assert_frame_equal(restore_table(first.pop("d")), table, check_dtype=False)
     assert (first, watch.capture(variables)) == ({}, {"d": True})

@@ -23,8 +23,8 @@ model is fitted. `TableWatch` captures the student's DataFrames, under the name 
 
 from fitmark.answers.capturing import MAX_BYTES, MAX_CELLS, capture
 from fitmark.answers.from_sklearn import note_fits
-from fitmark.answers.own_tables import TABLES, TableWatch, capture_named, restore_table
 from fitmark.answers.restoring import restore
+from fitmark.answers.table_watch import TABLES, TableWatch, capture_named, restore_table
 from fitmark.answers.values import Fitted, NotFitted, Other, Sample, Value
 
 __all__ = [

@@ -26,11 +26,12 @@ from fitmark.marking.fits.own_tables import (
 )
 from fitmark.marking.fits.repeats import ROWS, excuse, is_copy
 from fitmark.marking.follow_through import OWN_CODING, ROBUST_ERRORS, History, Own
-from fitmark.models import Fit
+from fitmark.models.design import Column
 from fitmark.models.rows import variables_in
 from fitmark.results import Part
 
 _WRONG_SCALE = ("two-column-scale", "frequency-weights-scale", "wrong-dispersion")
+_BASE_10 = "base-10-log"
 
 
 def mark_model(value: Any, expectation: Expectation, history: History) -> Part:
@@ -44,6 +45,9 @@ def mark_model(value: Any, expectation: Expectation, history: History) -> Part:
         found = _explained_by(found, on_tables[0][1])
     elif on_tables and (theirs := on_tables[0][1].own):
         found = replace(found, readings=(*found.readings, theirs))
+    if _base_matters(found, expectation):
+        found = replace(found, findings=found.findings | {_BASE_10: ""})
+        history.charge(_coding(found), variable)
     earlier = {each.variable: judgement for each, judgement in history.fits.items()}
     paid, rest = excuse(found, earlier, history.paid_for)
     for table, again in on_tables:
@@ -144,7 +148,7 @@ def _record(found: Judgement, is_new: bool, expectation: Expectation, history: H
         history.record(replace(own, value=Value(reading)))
     written = own
     if found.as_written:
-        written = replace(own, owes=(_coding(found.as_written, found.own),) * found.accepted)
+        written = replace(own, owes=(_coding(found),) * found.accepted)
         if unconverted := in_units_asked(found.as_written):
             history.record(replace(written, value=Value(unconverted)))
         # Against another baseline, an equation is about something else.
@@ -159,13 +163,44 @@ def _record(found: Judgement, is_new: bool, expectation: Expectation, history: H
         history.tables.add_fitted(reference, found.setup.design.on(None).table, slip)
 
 
-def _coding(written: Fit, own: Fit) -> str:
+def _coding(found: Judgement) -> str:
     """The slip of not converting, which is the same one in every fit that has this coding."""
-    ours = own.design.columns
-    recoded = [column for column in (*written.design.columns, written.design.offset) if column]
-    ways = {f"{c.name} {c.scale:.4g} {c.shift:.4g}" for c in recoded if c not in ours}
-    baseline = written.baseline if written.baseline != own.baseline else ""
-    return f"{OWN_CODING} {sorted(ways)} {baseline}"
+    written, own = found.as_written, found.own
+    assert written and own
+    ways = {
+        _BASE_10 if _is_base_10(c) else f"{c.name} {c.scale:.4g} {c.shift:.4g}"
+        for c in (*written.design.columns, written.design.offset)
+        if c and c not in (*own.design.columns, own.design.offset)
+    }
+    return f"{OWN_CODING} {sorted(ways)} {written.baseline != own.baseline and written.baseline}"
+
+
+def _is_base_10(column: Column) -> bool:
+    return column.name.startswith("log(") and math.isclose(
+        column.scale, 1 / np.log(10), rel_tol=1e-5
+    )
+
+
+def _base_matters(found: Judgement, expectation: Expectation) -> bool:
+    """The fit has a log to base 10, and a later question asks for that log's own coefficient."""
+    right, step = found.reference.fit, expectation.as_input
+    written = found.as_written.design.columns if found.as_written else ()
+    logs = [column.unscaled for column in written if _is_base_10(column)]
+    is_log = np.array([column in logs for column in right.design.columns])
+    if not is_log.any():
+        return False
+    moved = Evaluation(
+        {step: Value(replace(right, coefficients=right.coefficients * (1 + is_log)))}
+    )
+    for later in expectation.neighbours:
+        if later.answer.scale == "coefficient" and step in later.answer.tree:
+            # A key that fails is reported at its own question.
+            with suppress(Exception):
+                if not np.allclose(
+                    *(each.value(later.answer).point for each in (moved, Evaluation()))
+                ):
+                    return True
+    return False
 
 
 def _source_of_scale(found: Judgement, history: History) -> str | None:

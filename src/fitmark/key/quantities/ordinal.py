@@ -16,7 +16,8 @@ from fitmark.key.quantities.linear_predictor import At, linear_predictor
 from fitmark.key.quantities.multinomial import softmax
 from fitmark.key.shortcuts import CUTPOINTS, PREDICTION
 from fitmark.key.step import Several, as_step, define, extra, slip
-from fitmark.models import Fit
+from fitmark.models import Fit, Problem
+from fitmark.models.families import BINOMIAL
 from fitmark.models.links import LOGIT, PROBIT, Link
 
 
@@ -253,6 +254,13 @@ def cut_slopes(model: Any, term: str) -> Quantity:
         design = replace(model.design, columns=(model.design.columns[model.position(term)],))
         return at_each_cut(replace(model, design=design))[0][:, 0] if model.terms[1:] else None
 
+    def penalised(model: Fit) -> Any:
+        y, weights = model.outcome(), model.trials()
+        x = np.column_stack([model.matrix(), np.ones(len(y))])
+        above = (1.0 * (y > cut) for cut in range(len(model.cutpoints)))
+        fits = (Problem(BINOMIAL, LOGIT, x, each, weights, 0.0 * y, ridge=1) for each in above)
+        return [fit.parameters[model.position(term)] for fit in fits]
+
     return define(
         lambda model: at_each_cut(model)[0][:, model.position(term)],
         f"Fit a binary {model.model.link} of being above each cut. The slopes of "
@@ -271,6 +279,11 @@ def cut_slopes(model: Any, term: str) -> Quantity:
             "adjacent-categories",
             "Each of your fits has only the two categories beside its cut. Use all the rows.",
             lambda model: between_neighbours(model)[:, model.position(term)],
+        ),
+        extra(
+            "penalised",
+            "These slopes are shrunk by scikit-learn's default penalty. Give it `C=np.inf`.",
+            penalised,
         ),
         scale="coefficient",
         labels=_cuts,

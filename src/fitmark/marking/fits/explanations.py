@@ -192,6 +192,10 @@ SENTENCES = {
         "Your predictors are not those that the question asks for. Check {detail}, and any "
         "transformation or recoding."
     ),
+    "base-10-log": (
+        "You have taken a log to base 10. The question asks for the natural log, `np.log`, whose "
+        "coefficient is needed later."
+    ),
     "conditions-not-met": "Your model does not meet the question's conditions. {detail}",
     "zero-part-terms": (
         "The equation for zeros does not have the terms that the question asks for. It has only "
@@ -211,7 +215,8 @@ SENTENCES = {
     ),
     "penalised": (
         "Your fit is penalised, which shrinks the coefficients towards 0. scikit-learn does that "
-        "unless you turn it off, as with `C=np.inf`. Or use statsmodels' plain `.fit()`."
+        "unless you give it `C=np.inf`, or `alpha=0` where it has no `C`. Or use statsmodels' "
+        "plain `.fit()`."
     ),
     "not-converged": (
         "The model is right, but the optimiser stopped before it reached the maximum, and it does "
@@ -256,6 +261,7 @@ TOO_LARGE = (
     "many different values that was treated as a factor."
 )
 SCIKIT_LEARN_SOLVER = 'solver="newton-cholesky", tol=1e-8, max_iter=100'
+_RESCALE = "If that is not enough, put each number in `standardize()` in the formula."
 NOT_RECORDED = (
     "The rows behind this fit could not be recorded, because they are too many or the fit does "
     "not keep them. A person will mark it."
@@ -280,7 +286,7 @@ def explain(findings: Findings, reference: Reference, by_scikit_learn: bool) -> 
         "baseline": model.baseline,
         "converge": f"Use `{SCIKIT_LEARN_SOLVER}`."
         if by_scikit_learn
-        else f"Use `.fit({setup.family.optimiser})`.",
+        else f"Use `model.fit({setup.family.optimiser})`. {_RESCALE}",
     }
     return " ".join(
         SENTENCES[name].format(detail=findings[name], **words) for name in in_order(findings)

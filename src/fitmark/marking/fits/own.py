@@ -147,7 +147,10 @@ def reads_differently(written: Fit, own: Fit) -> bool:
 def in_units_asked(written: Fit) -> Fit | None:
     """As read by a student who rescaled a predictor, and puts a value in without rescaling it."""
     rescaled = {c: c.unscaled for c in written.design.columns if c.factors and c != c.unscaled}
-    return _with_columns(written, rescaled) if rescaled else None
+    zero = written.zero and in_units_asked(written.zero)
+    if not (rescaled or zero):
+        return None
+    return replace(_with_columns(written, rescaled), zero=zero or written.zero)
 
 
 @dataclass(frozen=True)
@@ -174,6 +177,9 @@ def misreadings(own: Fit, written: Fit, comparison: Comparison) -> Iterator[Fit]
         fitted = comparison.fitted
         yield replace(relabelled, coefficients=fitted.coefficients, covariance=fitted.covariance)
         yield relabelled
+    if "no-offset" in comparison.findings:
+        # `predict` takes an exposure whether or not the fit had one.
+        yield replace(own, design=replace(own.design, offset=setup.design.offset))
     if "factor-as-number" in comparison.findings:
         # With the coefficient that it implies for each level.
         wanted, theirs = setup.design.columns, own.design.matrix(setup.rows)

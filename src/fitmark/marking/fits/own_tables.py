@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from fitmark.answers import restore_table
-from fitmark.answers.own_tables import MOST_TABLES
+from fitmark.answers.table_watch import MOST_TABLES
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.errors import ModelError

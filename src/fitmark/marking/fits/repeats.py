@@ -30,6 +30,7 @@ _BY_NAME = (
     "outcome-reversed", "order-alphabetical", "order-reversed", "all-rows", "totals-for-failures",
     "unweighted-proportions", "percent-for-proportion", "no-weights", "usual-errors",
     "not-clustered", "penalised", "needs-statsmodels", "alpha-left-at-1", "dispersion-not-asked",
+    "base-10-log",
 )  # fmt: skip
 
 
