@@ -8,7 +8,7 @@ import pytest
 from fitmark.answers import capture_named
 from fitmark.key.loading import load_key
 from fitmark.marking import Response, mark
-from tests.marking.helpers import run_cell, table
+from tests.marking.helpers import GRADES, run_cell, table
 
 MEAN = 'key.expect("mean", key.quantity(lambda d: d.debt.mean(), d=key.data("d")))'
 FIT = 'key.expect("fit", key.logit("y ~ debt", "d"))'
@@ -106,3 +106,22 @@ fit = HurdleCountModel.from_formula("claims ~ I(years / 10)", d).fit(method="new
 a0, a1, b0, b1 = fit.params"""
     found = sat(regions, fit, "ratio = np.exp(b1)", "p = 1 - np.exp(-np.exp(a0 + a1 * 2))")
     assert found == ["correct", "own-coding", "follow_through"]
+
+
+@pytest.mark.parametrize("contrast", ["Sum", "Helmert", "Poly"])
+def test_a_fit_with_other_contrasts_has_its_own_cutpoints_and_standard_error(contrast):
+    regions = [
+        f'key.expect("fit", key.ordinal("grade ~ debt + band", "d", order={GRADES}))',
+        'key.expect("cuts", key.cutpoints("fit"))',
+        'key.expect("se", key.standard_error("fit", "debt"))',
+        'key.expect("ratio", key.odds_ratio("fit", "band[north]"))',
+    ]
+    fit = f"""from statsmodels.miscmodels.ordinal_model import OrderedModel
+d["g"] = d.grade.map(dict(poor=0, fair=1, good=2))
+model = OrderedModel.from_formula("g ~ C(band, {contrast}) + standardize(debt)", d, distr="logit")
+fit = model.fit(method="newton")
+north, _, _, first, gap = fit.params"""
+    later = "cuts = [first, first + np.exp(gap)]", "se = fit.bse.iloc[2]", "ratio = np.exp(north)"
+    found = sat(regions, fit, *later)
+    assert found[:3] == ["correct"] * 3
+    assert found[3] not in ("correct", "follow_through")

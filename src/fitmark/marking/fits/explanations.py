@@ -102,10 +102,7 @@ SENTENCES = {
         "that was not asked for, or a `dropna()`, which also drops rows for gaps in columns "
         "that the model does not use."
     ),
-    "all-rows": (
-        "Your model is fitted to every row. Fit it only to the rows where `{rows}`, so that the "
-        "others stay unseen."
-    ),
+    "all-rows": "Your model is fitted to every row. Fit it only to the rows where `{rows}`.",
     "extra-rows": (
         "Your model uses more rows than the question gives you. If you have your own sample of "
         "the data, fit that and not the whole file."

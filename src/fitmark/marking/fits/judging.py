@@ -99,17 +99,15 @@ def _with_estimates(found: Judgement, comparison: Comparison) -> Judgement:
 
     def restated(covariance: np.ndarray | None) -> tuple[Fit, Fit]:
         written = restating.as_written(comparison, setup, covariance)
-        return restating.in_key_terms(written, comparison, setup), written
+        return restating.in_key_terms(written, comparison, setup), restating.told_apart(written)
 
     is_asked = ours.cov_type != "nonrobust" and fitted.robust is not None
     own, written = restated(fitted.robust if is_asked else fitted.covariance)
     if not (own.parameters.size and np.isfinite(own.parameters).all()):
         return found
-    # Names must tell their columns apart, and scikit-learn shows no equation against a baseline.
-    shown = restating.reads_differently(written, own) and len(set(written.terms)) == len(
-        written.terms
-    )
-    shown = shown and not (fitted.scikit_learn and written.baseline)
+    # scikit-learn shows no equation against a baseline.
+    hidden = fitted.scikit_learn and written.baseline
+    shown = restating.reads_differently(written, own) and not hidden
     readings = [own]
     if found.findings or found.reference.model.fix_baseline:
         with suppress(ModelError):

@@ -155,13 +155,23 @@ def in_units_asked(written: Fit) -> Fit | None:
 
 @dataclass(frozen=True)
 class StandIn(Column):
-    """A student's column, under the name of the one that was asked for."""
+    """A student's column, under another name, such as that of the one that was asked for."""
 
     asked: str = ""
 
     @cached_property
     def name(self) -> str:
         return self.asked
+
+
+def told_apart(written: Fit) -> Fit:
+    """Columns that share a name, as sum contrasts do, lose it, so that none is taken for a term."""
+    shared = {
+        column: StandIn(column.factors, column.scale, column.shift, f"column {place}")
+        for place, column in enumerate(written.design.columns)
+        if written.terms.count(column.name) > 1
+    }
+    return _with_columns(written, shared) if shared else written
 
 
 def misreadings(own: Fit, written: Fit, comparison: Comparison) -> Iterator[Fit]:
