@@ -272,6 +272,12 @@ class History:
             answer = expectation.answer
             if not found.follows(answer) or (is_kept and not self._can_follow(earlier, answer)):
                 return earlier.variable
+        # Such as a precision and a recall of 0, which give no F1.
+        steps = (each.as_input for each in _built_on(expectation.answer))
+        given = [self._own[step][0] for step in steps if self._own.get(step)]
+        slips = [each.expectation.variable for each in given if each.fitted and not each.sound]
+        if slips and not next(self._from(frozenset(given), None, expectation.answer), None):
+            return slips[0]
         payer = self.tables.unfollowed(expectation.answer)
         return None if payer == expectation.variable else payer
 

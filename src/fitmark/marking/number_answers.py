@@ -7,6 +7,7 @@ import numpy as np
 
 from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
+from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Value
 from fitmark.marking import misread_fits, sentences
 from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_slip
@@ -78,7 +79,7 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     if diagnosis is None:
         if idle and not part.credit:
             is_unexplained = not history.unexplained.keys().isdisjoint(expectation.earlier)
-            if is_unexplained and any(_is_computed(each.value.point) for each in idle.own):
+            if is_unexplained and any(map(_is_computed, idle.own)):
                 said = sentences.not_followed(idle.slips[0])
                 return replace(part, outcome="manual", credit=None, message=said)
             return replace(part, message=sentences.nothing_to_do(idle.slips))
@@ -107,8 +108,11 @@ def _scale(expectation: Expectation) -> str | None:
     return "percent" if is_large else answer.scale
 
 
-def _is_computed(point: Any) -> bool:
-    """It has more digits than anybody types to make the next step easy."""
+def _is_computed(own: Own) -> bool:
+    """Nobody types so many digits, or counts with the right total, to make the next step easy."""
+    point, answer = own.value.point, own.expectation.answer
+    if isinstance(point, np.ndarray) and answer.exact and model_behind(answer):
+        return bool(point.sum() == np.sum(Evaluation().value(answer).point))
     return isinstance(point, float) and float(f"{point:.8g}") != point
 
 

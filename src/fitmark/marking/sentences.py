@@ -53,7 +53,7 @@ _LIBRARY_ERRORS = [
         "level of each factor out of its dummies. In a formula, write neither `0 +` nor `- 1`.",
     ),
     (
-        "cast to numpy dtype of object",
+        "cast to numpy dtype of object|could not convert string to float",
         None,
         "The outcome or a predictor is text, or True/False among numbers. Code it as numbers: "
         "`pd.get_dummies` needs `dtype=float`.",
