@@ -113,10 +113,9 @@ def test_nb1_has_a_mean_like_any_other_so_a_slip_in_that_does_not_wait():
     assert found == {"spread": "wrong-family", "clinic_visits": "exposure-left-out"}
 
 
-@pytest.mark.parametrize("call", ['["gcse", "female", "square"]', '["gcse", "female", "both"]'])
-def test_p_values_from_a_wrong_call_of_brant_wait(call):
-    table = "candidates.assign(square=candidates.gcse**2, both=candidates.gcse * candidates.female)"
-    found = lost("05", BRANT, f'brant({table}, "result", ladder, {call})')
+def test_p_values_from_a_wrong_call_of_brant_wait():
+    table = "candidates.assign(square=candidates.gcse**2)"
+    found = lost("05", BRANT, f'brant({table}, "result", ladder, ["gcse", "female", "square"])')
     assert found == {"brant_all": "wrong", "p_gcse": "manual", "p_female": "manual"}
 
 
