@@ -110,7 +110,6 @@ def test_an_installed_copy_works_outside_the_checkout(tmp_path, origin):
     subprocess.run([*pip, "--python", python, "install", "--no-deps", wheel], check=True)
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    (python.parent / "alembic").symlink_to(f"{sysconfig.get_path('scripts')}/alembic")
 
     def fitmark(*words):
         done = subprocess.run(

@@ -1,8 +1,7 @@
 """Opening and backing up nbgrader's gradebook."""
 
-import os
+import re
 import sqlite3
-import sysconfig
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ from unittest.mock import patch
 
 import sqlalchemy as sql
 from nbgrader.api import Base, Gradebook
+from nbgrader.dbutil import ALEMBIC_DIR
 
 from fitmark.assignments.folder import Course
 from fitmark.errors import FitmarkError
@@ -25,11 +25,9 @@ OWN_TABLES = [RECORDS, LEDGER, SHOWN, FILED]
 
 @contextmanager
 def open_gradebook(course: Course) -> Iterator[Gradebook]:
-    # nbgrader runs `alembic` to stamp a new gradebook, and our environment may not be on PATH.
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     course_id = course.directory.course_id or "default_course"
     try:
-        with patch.dict(os.environ, PATH=path):
+        with patch("nbgrader.api.get_alembic_version", latest_revision):
             gradebook = Gradebook(course.directory.db_url, course_id)
     except ModuleNotFoundError as error:
         raise FitmarkError(
@@ -52,6 +50,14 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
             f"The gradebook could not be used: {error.orig}. Put that right and run the command "
             "again; it carries on where it stopped."
         ) from error
+
+
+def latest_revision() -> str:
+    """The stamp for a new gradebook. nbgrader would run `alembic`: slow, and maybe not on PATH."""
+    text = "\n".join(path.read_text("utf-8") for path in Path(ALEMBIC_DIR).glob("versions/*.py"))
+    every, earlier = (re.findall(rf"(?m)^{n}revision = '(\w+)'", text) for n in ("", "down_"))
+    (latest,) = set(every) - set(earlier)
+    return latest
 
 
 def _share_with_others(connection: sqlite3.Connection, *_: object) -> None:
