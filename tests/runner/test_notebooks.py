@@ -1,9 +1,11 @@
 """Ordinary notebooks behave as in Jupyter."""
 
 import base64
+import io
 
 import nbformat
 import pytest
+from PIL import Image
 
 from fitmark.answers import restore
 from fitmark.runner.job import Step
@@ -126,7 +128,10 @@ import base64, io
 plt.savefig(saved := io.BytesIO(), bbox_inches="tight"); plt.close()
 print(base64.b64encode(saved.getvalue()).decode(), end="")"""
     steps = run(runner, "import matplotlib.pyplot as plt", drawing, drawing + saving).steps
-    assert steps[1].outputs[-1]["data"]["image/png"] == printed(steps[2])
+    shown, saved = steps[1].outputs[-1]["data"]["image/png"], printed(steps[2])
+    assert Image.open(io.BytesIO(base64.b64decode(shown))).convert() == (
+        Image.open(io.BytesIO(base64.b64decode(saved))).convert()
+    )
 
 
 def test_displays_can_be_updated_and_cleared(runner):

@@ -63,7 +63,7 @@ class Kernel:
 
     def rehearse(self) -> None:
         """For the template alone."""
-        from fitmark.runner.child import parallel
+        from fitmark.runner.child import parallel, precompiled
 
         parallel.install()
         self.preload(["statsmodels"])
@@ -74,6 +74,7 @@ class Kernel:
                 self._shell.run_step(cell, test=False)
             for model in self._shell.user_ns.get(rehearsal.MODELS, ()):
                 answers.capture(model)
+        precompiled.install()
         self._channel.flush()
         self._shell.reset()
         self._shell.push(dict.fromkeys(["_", "__", "___"], ""), interactive=False)
