@@ -1,5 +1,6 @@
 """The `fitmark` command. Commands import what they need when they run, so --help is instant."""
 
+import atexit
 import gc
 import os
 import sys
@@ -71,6 +72,7 @@ def _tune_this_process() -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Nearly all that imports create is kept, so frequent collections only waste time.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Small fits gain nothing from threads, and the cores are wanted for students' notebooks.
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, "1")

@@ -242,7 +242,7 @@ class MarkBook:
                     )
                     raise Conflict([student], shown)
             if not columns.notebooks[student]:
-                scores.add_submission(self.gradebook, self.assignment, student)
+                scores.add_submissions(self.gradebook, self.assignment, [student])
                 columns.read_rows()
             return columns.ledger.add([Entry(mark, student, answer=fingerprint)], _text(marker))
 

@@ -26,6 +26,7 @@ RECORDS = sql.Table(
     sql.Column("record", sql.Text, nullable=False),
     sql.Column("reported", sql.Text),
 )
+_UPDATE = RECORDS.update().filter_by(assignment=sql.bindparam("of"), student=sql.bindparam("by"))
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -123,5 +124,4 @@ def write_reported(gradebook: Gradebook, assignment: str, student: str, told: Re
 
 
 def _update(gradebook: Gradebook, assignment: str, student: str, values: dict) -> bool:
-    row = RECORDS.update().where(RECORDS.c.assignment == assignment, RECORDS.c.student == student)
-    return bool(gradebook.db.execute(row, values).rowcount)
+    return bool(gradebook.db.execute(_UPDATE, values | {"of": assignment, "by": student}).rowcount)

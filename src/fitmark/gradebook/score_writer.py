@@ -75,8 +75,7 @@ class ScoreWriter:
 
     def _write_submissions(self, columns: Columns, records: Mapping[str, Record]) -> None:
         if new := [student for student in records if not columns.notebooks[student]]:
-            for student in new:
-                scores.add_submission(self._gradebook, self._assignment, student)
+            scores.add_submissions(self._gradebook, self._assignment, new)
             columns.read_rows()
         changes = []
         for student, record in records.items():

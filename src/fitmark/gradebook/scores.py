@@ -100,25 +100,33 @@ def update_rows(gradebook: api.Gradebook, table: sql.Table, changes: list[dict])
         gradebook.db.execute(table.update().where(table.c.id == sql.bindparam("row")), changes)
 
 
-def add_submission(gradebook: api.Gradebook, assignment: str, student: str) -> None:
-    """With an empty row for each of its grades and comments."""
+def add_submissions(gradebook: api.Gradebook, assignment: str, students: list[str]) -> None:
+    """Each with an empty row for each of its grades and comments."""
     execute = gradebook.db.execute
-    if not read_names(gradebook, student):
-        execute(STUDENT.insert(), {"id": student})
+    known = set(execute(sql.select(STUDENT.c.id).where(STUDENT.c.id.in_(students))).scalars())
     ours = sql.select(ASSIGNMENT.c.id).where(ASSIGNMENT.c.name == assignment)
-    submission, assignment_id = api.new_uuid(), execute(ours).scalar_one()
-    row = {"id": submission, "assignment_id": assignment_id, "student_id": student}
-    execute(SUBMISSION.insert(), row)
-    cells = sql.select(CELL).join(NOTEBOOK).where(NOTEBOOK.c.assignment_id == assignment_id)
-    submitted: dict[str, str] = defaultdict(api.new_uuid)
-    rows = defaultdict(list)
-    for cell in execute(cells).all():
-        for table in _ROWS_OF[cell.type]:
-            rows[table].append({"notebook_id": submitted[cell.notebook_id], "cell_id": cell.id})
-    notebooks = [{"id": new, "notebook_id": old} for old, new in submitted.items()]
-    execute(SUBMITTED.insert().values(assignment_id=submission), notebooks)
+    assignment_id = execute(ours).scalar_one()
+    query = sql.select(CELL.c.id, CELL.c.type, CELL.c.notebook_id).join(NOTEBOOK)
+    cells = execute(query.where(NOTEBOOK.c.assignment_id == assignment_id)).all()
+    # In the order in which they refer to each other.
+    rows: dict[sql.Table, list] = {t: [] for t in (STUDENT, SUBMISSION, SUBMITTED, GRADE, COMMENT)}
+    for student in students:
+        if student not in known:
+            rows[STUDENT].append({"id": student})
+        submission = api.new_uuid()
+        row = {"id": submission, "assignment_id": assignment_id, "student_id": student}
+        rows[SUBMISSION].append(row)
+        submitted: dict[str, str] = defaultdict(api.new_uuid)
+        for cell, kind, notebook in cells:
+            for table in _ROWS_OF[kind]:
+                rows[table].append({"notebook_id": submitted[notebook], "cell_id": cell})
+        rows[SUBMITTED] += [
+            {"id": new, "notebook_id": old, "assignment_id": submission}
+            for old, new in submitted.items()
+        ]
     for table, values in rows.items():
-        execute(table.insert(), values)
+        if values:
+            execute(table.insert(), values)
 
 
 def _rows(

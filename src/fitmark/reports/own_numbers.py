@@ -53,7 +53,9 @@ def own_numbers(key: AnswerKey, taken: Iterable[tuple[str, Mapping[str, Any]]]) 
     for question, answers in taken:
         for expectation in key.questions[question].expectations:
             variable, scale = expectation.variable, expectation.answer.scale or ""
-            value = restore(answers.get(variable))
+            data = answers.get(variable)
+            # A fit's rows are slow to unpack, and no use here.
+            value = restore(data | {"sample": None} if isinstance(data, dict) else data)
             if isinstance(value, Fitted) and (asked := expectation.answer.model):
                 found.fits.extend(_fit(question, variable, value, asked))
             else:

@@ -27,11 +27,20 @@ MAX_PICTURE_USES = 3
 _PICTURE = re.compile(r"""(?<=src=["'])attachment:([^"'<>]{1,500})""")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _MAX_ADDRESS = 500
+_MAX_CACHED = 500
 
 
 def student_prose(source: str, pictures: Mapping[str, str] | None = None) -> str:
     """`pictures` has the data URI of each attachment."""
-    return _render(source, dict(pictures or {}), html=True, links=False)
+    if pictures or len(source) > _MAX_CACHED:
+        return _render(source, dict(pictures or {}), html=True, links=False)
+    return _short_prose(source)
+
+
+@lru_cache(maxsize=1024)
+def _short_prose(source: str) -> str:
+    """Most is what the notebook itself says to everybody on a variant."""
+    return _render(source, {}, html=True, links=False)
 
 
 @lru_cache(maxsize=1024)
