@@ -26,7 +26,6 @@ reference: .venv/installed
 	$(BIN)/python scripts/make_reference.py
 
 benchmark: .venv/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
 	$(BIN)/python -m benchmarks $(OPTIONS)
 	$(BIN)/python -m benchmarks.desk
 

@@ -4,13 +4,12 @@ import json
 import os
 import platform
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from benchmarks import peers, workloads
-from benchmarks.timing import ONE_THREAD, Cost, measure
+from benchmarks.timing import NOTEBOOKS, ONE_THREAD, WRITER, Cost, measure
 from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
 
@@ -42,6 +41,26 @@ def row(label: str, cost: Cost, floor: Cost, ours: Cost) -> None:
     click.echo(f"| {label} | {cost.wall:.1f} | {cost.cpu:.1f} | {ratios} |")
 
 
+def print_profile(ours: Cost, floor: Cost, students: int) -> None:
+    stages = {"The students' cells, as in the floor": floor.cpu} | ours.stages
+    stages[NOTEBOOKS] -= floor.cpu
+    stages["The rest of the machine"] = ours.cpu - sum(stages.values())
+    click.echo("\n| Where `fitmark grade` spends its CPU | ms for each submission | ÷ floor |")
+    click.echo("|---|---:|---:|")
+    for label, cpu in stages.items():
+        click.echo(f"| {label} | {1000 * cpu / students:.0f} | {cpu / floor.cpu:.2f} |")
+
+
+def print_sizing(cost: Cost, start_up: float, students: int) -> None:
+    writer = cost.stages[WRITER]
+    click.echo(
+        f"\n{students} submissions: {cost.wall / students:.3f} s each. The one writer takes "
+        f"{1000 * (writer - start_up) / students:.1f} ms of CPU for each, or "
+        f"{1000 * writer / students:.1f} ms with its {start_up:.1f} s of start-up. "
+        f"It and its workers peak at {cost.memory_mb:.0f} MB together."
+    )
+
+
 def in_a_container(root: Path, workload: str, students: int, engine: str) -> Cost:
     course, name = workloads.make_course(root, workload), workloads.NAMES[workload]
     fitmark(course, "release", name)
@@ -65,6 +84,7 @@ def run_workload(
     course, name = workloads.make_course(root / "fitmark", workload), workloads.NAMES[workload]
     fitmark(course, "release", name)
     assignment = load_assignment(course, name)
+    start_up = fitmark(course, "results", name).stages[WRITER]  # Of nobody, so far.
     deserved = workloads.hand_in(course, assignment, students)
     notebooks = [str(next(course.submitted(each, name).iterdir())) for each in deserved]
     run = measure(course.release(name), ["-m", "benchmarks.floor", *notebooks], extra=ONE_THREAD)
@@ -83,8 +103,6 @@ def run_workload(
     if peer_students:
         sample = peer_students, students / peer_students
         costs = peers.nbgrader_costs(course, assignment, root / "nbgrader", *sample)
-        if find_spec("otter"):
-            costs["otter-grader"] = peers.otter_cost(course, assignment, root / "otter", *sample)
         for label, cost in costs.items():
             row(f"{label}, scaled from {peer_students}", cost, floor, ours)
     row("`grade`, nothing to do", fitmark(course, "grade", name), floor, ours)
@@ -99,22 +117,14 @@ def run_workload(
     for count in (10, 100):
         cost = status_with_side_files(course, name, count)
         row(f"`status`, {count} side files each", cost, floor, ours)
-    click.echo(
-        f"\nOf fitmark's {ours.cpu:.1f} CPU s: {floor.cpu:.1f} the cells, {ours.own_cpu:.1f} the "
-        f"one writer, {ours.cpu - floor.cpu - ours.own_cpu:.1f} the workers and the runner."
-    )
+    print_profile(ours, floor, students)
+    print_sizing(ours, start_up, students)
 
     if large:
         course = workloads.make_course(root / "large", workload)
         fitmark(course, "release", name)
         deserved = workloads.hand_in(course, load_assignment(course, name), large)
-        click.echo()
-        for count, cost in ((students, ours), (large, grade_and_check(course, name, deserved))):
-            click.echo(
-                f"{count} submissions: {cost.wall / count:.3f} s each. The one writer takes "
-                f"{1000 * cost.own_cpu / count:.1f} ms of CPU for each, "
-                f"and peaks at {cost.memory_mb:.0f} MB."
-            )
+        print_sizing(grade_and_check(course, name, deserved), start_up, large)
 
 
 @click.command(help=__doc__)

@@ -1,6 +1,5 @@
-"""The same assignment with plain `assert_allclose` tests, under nbgrader and otter-grader."""
+"""The same assignment with plain `assert_allclose` tests, under nbgrader."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -18,12 +17,6 @@ from fitmark.gradebook.database import open_gradebook
 
 # Plain tests hold one set of numbers, so every student gets this id's variant.
 _SHARED_ID = "peer"
-_OTTER = """
-import json, sys
-from otter.api import grade_submission
-marks = [grade_submission(path, "autograder.zip", quiet=True).total for path in sys.argv[1:]]
-print(json.dumps(marks))
-"""
 
 
 def _plain_tests(course: Course, assignment: Assignment) -> dict[str, list[str]]:
@@ -81,26 +74,3 @@ def nbgrader_costs(
         assert marks == deserved, (marks, deserved)
         costs[f"nbgrader, {label}"] = cost.scaled(scale, start_up)
     return costs
-
-
-def otter_cost(
-    course: Course, assignment: Assignment, root: Path, count: int, scale: float
-) -> Cost:
-    peer = _peer_course(course, assignment, root)
-    deserved = hand_in(peer, assignment, count, _SHARED_ID)
-    points = {question.id: question.points for question in assignment.questions}
-    tests = {
-        f"tests/{name}.py": (
-            "import numpy as np\nfrom otter.test_files import test_case\nOK_FORMAT = False\n"
-            f"name = {name!r}\n@test_case(points={points[name]})\ndef test(env):\n"
-            + "".join(f"    exec({line!r}, dict(env))\n" for line in lines)
-        ).encode()
-        for name, lines in _plain_tests(course, assignment).items()
-    }
-    folder = root / "otter"
-    write_folder(folder, assignment.working_files | tests)
-    measure(folder, ["-m", "otter", "generate", *assignment.working_files])
-    paths = [str(next(peer.submitted(each, assignment.name).iterdir())) for each in deserved]
-    cost = measure(folder, ["-c", _OTTER, *paths])
-    assert json.loads(cost.output.splitlines()[-1]) == list(deserved.values()), cost.output
-    return cost.scaled(scale, measure(folder, ["-c", _OTTER]))
