@@ -164,6 +164,8 @@ def _are_band_means(
     starts = np.flatnonzero(counts <= 0.05 * counts[-1])[:_MOST_CUTS]
     for at, mean in drawn:
         starts = starts[before[starts] <= at]
+        if not len(starts):
+            return False
         rows = counts - counts[starts, None]
         fits = (rows > 0) & (np.abs(totals - totals[starts, None] - mean * rows) <= rounding * rows)
         starts = np.flatnonzero(fits.any(axis=0) & (after >= at))[:_MOST_CUTS]
