@@ -209,9 +209,10 @@ class NotReady(AssertionError):
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _TYPED_NUMBER = re.compile(
-    rf"""(?:[^=:]*[a-z][^=:]*(?:=|:|\ is\ ))?\ ?(?P<before>(?:[a-z][a-z_-]*[.,]?\ ){{0,8}})[≈~#]?\ ?
+    rf"""(?:(?:(?![,;]\ ).)*=|[^=:]*[a-z][^=:]*(?::|\ is\ ))?
+    \ ?(?P<before>(?:[a-z][a-z_-]*[.,]?\ ){{0,8}})[≈~#x×]?\ ?
     (?P<sign>[-+]?)[$£€]?\ ?(?P<top>-?{_NUMBER})(?:\ ?[/:]\ ?(?P<bottom>{_NUMBER}))?
-    \ ?(?P<unit>[%$£€×]?(?:\ ?[a-z]+\b){{0,8}})\.?""",
+    \ ?(?P<unit>[%$£€×]?(?:[,/]?\ ?[a-z]+\b){{0,8}})\.?""",
     re.VERBOSE,
 )
 # Words that change what a number means: anywhere, and then only in front of it.
@@ -226,18 +227,25 @@ _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
 def numbers_in(text: str, in_per_cent: bool = False) -> list[float]:
     """The numbers that text such as "7/20", "$1,200" or "0.9 to 1.1" spells, or ValueError."""
     text = " ".join(text[:1000].casefold().replace("−", "-").split())
-    text = re.sub(r"per ?cent\b", "%", text)
+    text = re.sub(r"per ?cent(age)?( points?)?\b", "%", text)
+    text = re.sub(r" ?[x×*] ?10 ?(\^|\*\*) ?", "e", text)
+    text = re.sub(r"[$£€]\d{1,3}( \d{3})+", lambda found: found[0].replace(" ", ""), text)
     text = re.sub(r"(?<=\S) \((?!or\b|maybe|[-\d., ]+,)[^()]*\)$", "", text)  # A remark.
     text = re.sub(
         r"\d\d ?% (wald )?(ci|confidence|interval)( interval)?( is| of)? ?[:=]?", "", text
     )
     text = re.sub(r"(?<=\d) (out of|in) (?=\d)", "/", text)
     text = str(_SPELT.index(text)) if text in _SPELT else text.strip()
+    if re.search(r"\d,? (or|maybe) ", text):
+        raise ValueError(text)
+    if len(sides := re.split(r" ?(?:±|\+/?-) ?", text)) == 2:
+        middle, margin = (_number_in(side, in_per_cent) for side in sides)
+        return [middle - margin, middle + margin]
     try:
         return [_number_in(text, in_per_cent)]
     except ValueError:
         text = re.sub(r"^(between|from) |[][()]", "", text)
-        pieces = re.split(r"(?<=[\d%])(?: to | and | - | ?– ?|[,;]? )", text)
+        pieces = re.split(r"(?<=[\d%])(?: to | and | - | ?– ?|[,;]? (?![=:]))", text)
         return [_number_in(piece, in_per_cent) for piece in pieces]
 
 
@@ -258,7 +266,10 @@ def _number_in(text: str, in_per_cent: bool) -> float:
 
 def letters_in(text: str, letters: Collection[str]) -> set[str]:
     """The letters that text such as "(B)", "a and c" or "d. Too little" picks, or ValueError."""
-    padding = r"\b(and|options?|(the |my )?answer( is)?|i (think|choose))\b|\*"
+    padding = r"\b(and|both|only|options?|choices?|(the |my )?answers?( is| are)?)\b|\*"
+    padding += (
+        r"|\bi(.d| would)? (think|choose|say|guess|pick)\b|\b(is|are) (true|right|correct)\W*$"
+    )
     text = re.sub(padding, " ", text.casefold())
     words = re.findall(r"[^\W_]+", text)
     if all(word in letters or (len(word) == 1 and word.isalpha()) for word in words):
@@ -279,6 +290,9 @@ def near_names(name: str, among: Iterable[str]) -> list[str]:
         return text.casefold().replace("_", "")
 
     def is_near(other: str) -> bool:
+        whole, cut = (each.casefold().split("_") for each in (name, other))
+        if 1 < len(cut) == len(whole) and all(cut) and all(map(str.startswith, whole, cut)):
+            return re.sub(r"\D", "", other) == re.sub(r"\D", "", name)
         if re.sub(r"\D", "", other) != re.sub(r"\D", "", name):
             return False
         swapped = sorted(bare(other)) == sorted(bare(name)) and len(name) > 2

@@ -64,7 +64,8 @@ def run_cell(source, names):
             failure, line = f"{type(error).__name__}: {error}", statement.lineno
     new = {k: x for k, x in names.items() if x is not before.get(k) and not k.startswith("_")}
     stored = {name: capture(value) for name, value in (new | {"_": last}).items()}
-    return CodeCell(source, failure, line, stored, printed.getvalue())
+    numbers = {k: float(x) for k, x in new.items() if isinstance(x, float) or type(x) is int}
+    return CodeCell(source, failure, line, stored, printed.getvalue(), numbers=numbers)
 
 
 def sit(key, *cells, prompt=""):

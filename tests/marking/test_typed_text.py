@@ -17,6 +17,9 @@ from coursetools import NotReady, check, letters_in, near_names, numbers_in
         ("95% CI: 0.6 - 0.8", [0.6, 0.8]), ("between 0.6 and 0.8", [0.6, 0.8]),
         ("95% confidence interval (0.6, 0.8)", [0.6, 0.8]), ("0.6–0.8", [0.6, 0.8]),
         ("lower 0.6, upper 0.8", [0.6, 0.8]), ("0.35 (to 2 places)", [0.35]),
+        ("2.5 x 10^-3", [0.0025]), ("P(X=30) = 0.05", [0.05]), ("174/5 = 34.8", [34.8]),
+        ("c1 = 2.2, c2 = 4.3", [2.2, 4.3]), ("1 ± 0.25", [0.75, 1.25]), ("$1 020 400", [1020400]),
+        ("12 percentage points", [0.12]), ("5.1, overdispersed", [5.1]), ("14 visits/year", [14]),
     ],
 )  # fmt: skip
 def test_numbers_in_text(text, numbers):
@@ -25,7 +28,19 @@ def test_numbers_in_text(text, numbers):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "a sixth", "0.1 or 0.2", "not 3", "3 or more", "< 0.05", "1/0", "nan", "2e", "1.2.3"],
+    [
+        "",
+        "a sixth",
+        "0.1 or 0.2",
+        "not 3",
+        "3 or more",
+        "< 0.05",
+        "1/0",
+        "nan",
+        "2e",
+        "1.2.3",
+        "p = 1 or p = 2",
+    ],
 )
 def test_text_that_spells_no_number(text):
     with pytest.raises(ValueError):
@@ -54,6 +69,7 @@ def test_a_fall_in_per_cent_is_negative(text):
     [
         ("(B)", "b"), ("a and c", "ac"), ("ad", "ad"), ("The answer is c", "c"), ("**a.**", "a"),
         ("d. There is too little between them: a gap of 1", "d"), ("a, because it fits", "a"),
+        ("I'd say c", "c"), ("a and c are true", "ac"),
         ("b. Yes, or maybe c", "bc"), ("b or c", "bc"), ("a. This one. c. That one.", "ac"),
     ],
 )  # fmt: skip
@@ -70,6 +86,7 @@ def test_text_that_picks_no_letter(text):
 def test_near_names():
     assert near_names("lr", ["LR", "lr_p", "ll"]) == ["LR"]
     assert near_names("n_zero", ["n_zeros", "n_rows"]) == ["n_zeros"]
+    assert near_names("z_corrected", ["z_corr", "p_corr"]) == ["z_corr"]
     assert near_names("odds_1", ["odds_2", "p"]) == []
 
 

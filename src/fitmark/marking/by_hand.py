@@ -92,11 +92,9 @@ class Tracer:
         return min(found, default=None)
 
     def _read(self, cell: CodeCell) -> None:
-        ran = (cell.line or 1) - 1 if cell.has_syntax_error else None
-        tree = _parse("\n".join(cell.source.split("\n")[:ran]))
         self._methods.update(_METHOD.findall(cell.source))
         self._labels.update("".join(found) for found in _LABEL.findall(cell.source))
-        for statement in tree.body:
+        for statement in statements_in(cell):
             if cell.failure and (statement.end_lineno or 0) >= (cell.line or 0):
                 self._forget(statement, self._names)
             else:
@@ -310,6 +308,11 @@ class Tracer:
         result, self._returned = one_of(self._returned), outer
         self._calling.pop()
         return result
+
+
+def statements_in(cell: CodeCell) -> list[ast.stmt]:
+    ran = (cell.line or 1) - 1 if cell.has_syntax_error else None
+    return _parse("\n".join(cell.source.split("\n")[:ran])).body
 
 
 @lru_cache(maxsize=256)

@@ -43,7 +43,7 @@ def right_options(choice: Choice, evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", text.casefold()))
 
 
 def _begins(option: str, said: str) -> bool:
@@ -69,12 +69,14 @@ def _quoted(text: str, prompt: str) -> set[str]:
 def _letters(text: str, options: Collection[str], prompt: str) -> set[str]:
     if len(text) > 1 and _words(text) and (quoted := _quoted(text, prompt)):
         return quoted
+    if (both := re.fullmatch(r"(.+) \(([a-z])\)", text)) and (quoted := _quoted(both[1], prompt)):
+        return quoted | {both[2]}
     try:
         # A letter followed by another option's words gives two answers.
         return letters_in(text, options) | (_quoted(text[2:], prompt) if text[9:] else set())
     except ValueError:
         words = _words(text).split()
-        is_name = words and _OPTION.search(prompt) and not set(words) & set(options)
+        is_name = words and _OPTION.search(prompt)
         unclear = InOwnWords if is_name or len(words) >= _FEWEST_WORDS else Unreadable
         raise unclear("is not one of the options' letters") from None
 

@@ -33,6 +33,9 @@ _NOT_AN_ANSWER = re.compile(
     re.MULTILINE,
 )
 _SERIES = re.compile(r"((?:^\S.*  +\S+\n)+)(?:Name: .*)?dtype: .*", re.MULTILINE)
+_NEXT_LABEL = re.compile(
+    r"[,;|]? (?<=[\d,;|] )(?!to |and |or )(?=[A-Za-z]\w*(?: ?[=:]| -?\d+\.\d))"
+)
 _WHOLE = "series"
 _LONGEST_PRINTED = 20_000
 
@@ -121,7 +124,7 @@ def named_values(asked: Expectation, response: Response, reserved: Collection[st
     strays = _distinct([x for x in strays if _numbers(x.captured) is not None])
     # `try1` beside `try2` is a pair of guesses.
     names = [re.sub(r"\d", "", x.label or x.name) for x in strays]
-    alone = (names.count(x) == 1 and not near_names(x, [*names, asked.variable]) for x in names)
+    alone = (names.count(x) == 1 and not near_names(asked.variable, [x]) for x in names)
     return [x.captured for x in compress(strays, alone)]
 
 
@@ -312,7 +315,7 @@ def _printed(text: str, shapes: list[tuple[int, ...]]) -> Iterator[tuple[str, st
             lines = [" ".join(np.concatenate(cells))]
     for line in (" ".join(line.split()) for line in lines):
         # "odds = 0.2, p = 0.17" is two lines.
-        for piece in re.split(r"[,;|]? +(?=[A-Za-z]\w* ?[=:])(?<=[\d,;|] )", line):
+        for piece in _NEXT_LABEL.split(line):
             found = re.fullmatch(r"(.*)(?:[=:]| is ) *(.+)|([^\d]*[A-Za-z] +)?(.+)", piece)
             is_labelled = (
                 found and found[2] and (piece[-1].isdigit() or not _DECIMAL.search(found[1]))

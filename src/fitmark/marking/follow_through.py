@@ -21,6 +21,7 @@ from fitmark.marking.fits.explanations import SENTENCES
 from fitmark.marking.fits.open_models import OpenModel
 from fitmark.marking.fits.own_tables import CHANGED, OwnTable, OwnTables
 from fitmark.marking.shared_steps import shared_steps
+from fitmark.marking.working import Working
 from fitmark.models import Fit
 
 _MOST_BASES = 48
@@ -122,6 +123,9 @@ class History:
     _charged: dict[str, str] = field(default_factory=dict)
     _made_up: set[Quantity] = field(default_factory=set)
     fits: dict[Expectation, Judgement] = field(default_factory=dict)
+    working: Working = field(default_factory=Working)
+    misread: list[tuple[Quantity, Value, Own]] = field(default_factory=list)
+    """A model, how the student has read its coefficients, and the answer that showed it."""
     unexplained: dict[Expectation, bool] = field(default_factory=dict)
     """Answers that are neither right nor a named mistake, and whether each waits for a person."""
 
@@ -216,16 +220,17 @@ class History:
                 yield from self._linked(basis, answer)
 
     def _linked(self, basis: Basis, answer: Quantity) -> Iterator[Basis]:
-        """From a wrong answer that the key does not name, but that is one of this one's steps."""
-        for own in list(self.answers()):
-            if own.sound or not isinstance(own.value.point, float):
-                continue
-            for step, value in shared_steps(answer, own.expectation, own.value, basis.evaluation):
-                values = {**basis.evaluation.own, step: value}
-                evaluation = Evaluation(values, basis.evaluation.changes, self._memo)
-                with suppress(Exception):
-                    evaluation.value(answer)
-                    yield replace(basis, evaluation=evaluation, own=(*basis.own, own), fitted=False)
+        """From a slip in an answer that the key does not name, but that this one has a step of."""
+        links = [each for each in self.misread if each[0] in answer.tree]
+        for own in (each for each in self.answers() if not each.sound):
+            shared = shared_steps(answer, own.expectation, own.value, basis.evaluation)
+            links += [(step, value, own) for step, value in shared]
+        for step, value, own in links:
+            values = {**basis.evaluation.own, step: value}
+            evaluation = Evaluation(values, basis.evaluation.changes, self._memo)
+            with suppress(Exception):
+                evaluation.value(answer)
+                yield replace(basis, evaluation=evaluation, own=(*basis.own, own), fitted=False)
 
     def _from(
         self, start: frozenset[Own], table: OwnTable | None, answer: Quantity

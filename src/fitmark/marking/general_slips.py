@@ -18,6 +18,7 @@ from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.calculation.worked_solution import plain
 from fitmark.marking.follow_through import Basis, History
+from fitmark.marking.parsing import typed_unit
 from fitmark.models import Fit
 
 Landing = tuple[str, str, Value]
@@ -192,6 +193,23 @@ def with_terms_exchanged(fit: Fit, first: int, second: int) -> Fit:
         rows = np.r_[order.ravel(), order.size : len(covariance)]
         covariance = covariance[np.ix_(rows, rows)]
     return replace(fit, coefficients=fit.coefficients.ravel()[order], covariance=covariance)
+
+
+def with_a_coefficient_replaced(fit: Fit, numbers: list[float]) -> Iterator[tuple[str, Fit]]:
+    """By each of these numbers, with a sentence that says so."""
+    for place in np.ndindex(fit.coefficients.shape) if fit.coefficients.size <= _MOST_TERMS else ():
+        for number in unlike(fit.coefficients[place], numbers):
+            changed = fit.coefficients.copy()
+            changed[place] = number
+            sentence = (
+                f"You have used {number:g} for the coefficient of {plain(fit.terms[place[1]])}."
+            )
+            yield sentence, replace(fit, coefficients=changed)
+
+
+def unlike(right: Any, numbers: list[float]) -> list[float]:
+    """Less those that are the right number rounded, which is another slip."""
+    return [x for x in numbers if abs(x - right) > 0.51 * typed_unit(x)]
 
 
 def _statistics(step: Quantity, start: Evaluation) -> Iterator[Slip]:

@@ -60,6 +60,7 @@ class Marker:
     def verdict(self, response: Response) -> Verdict:
         question = self._key.questions.get(response.question)
         self._tracer.ran(response.cells)
+        self._history.working.ran(response.cells)
         self._history.tables.see(response.answers.get(TABLES))
         self._on_own_data.responses.append(response)
         if question is None:
@@ -104,6 +105,7 @@ class Marker:
     ) -> Part:
         """Raises only when the key is at fault."""
         variable = expectation.variable
+        self._history.working.begin(expectation, stray.name if stray else variable)
         with quietly():
             check_key(expectation)
             value = restore(stray.captured if stray else response.answers.get(variable))
@@ -128,6 +130,7 @@ class Marker:
         if part.credit != 1 and not part.mistake:
             self._history.unexplained[expectation] = part.credit is None
         self._history.charge(part.mistake, variable)
+        self._history.working.end(part)
         part = self._by_hand(part, expectation, stray.name if stray else variable)
         if stray:
             return replace(part, message=f"{part.message} {stray.note(variable)}")
@@ -149,14 +152,17 @@ class Marker:
         return any(is_right(restore(each), expectation, self._history) for each in values)
 
     def _or_waiting(self, part: Part, expectation: Expectation) -> Part:
-        """Whatever slip it resembles, it may be right for a fit that could not be followed."""
+        """Whatever it resembles, it may come of an earlier slip that could not be followed."""
         if part.credit in (1, None):
             return part
         with quietly():
-            fit = self._history.unfollowed(expectation)
-        if fit is None:
-            return part
-        return Part(part.variable, "manual", None, part.given, sentences.not_followed(fit))
+            if fit := self._history.unfollowed(expectation):
+                message = sentences.not_followed(fit)
+            elif first := self._history.working.shares_a_slip(part):
+                message = sentences.shares_a_slip(first)
+            else:
+                return part
+        return Part(part.variable, "manual", None, part.given, message)
 
     def _is_left_over(self, variable: str, response: Response) -> bool:
         """The name still holds the answer to an earlier question, and no code here set it."""

@@ -10,10 +10,10 @@ from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.model_steps import model_behind
-from fitmark.calculation.quantity import Value
+from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.diagnosis import Diagnosis, fits_safely
 from fitmark.marking.follow_through import Basis, History, Own
-from fitmark.marking.general_slips import with_terms_exchanged
+from fitmark.marking.general_slips import with_a_coefficient_replaced, with_terms_exchanged
 from fitmark.marking.parsing import Parsed
 from fitmark.models import Fit
 
@@ -27,7 +27,13 @@ _SENTENCES = {
         "Here you have put the categories in alphabetical order. List them from lowest to highest."
     ),
 }
-_OF_A_COEFFICIENT = ("another-term", "inverted-ratio", "sign-of-coefficient", "wrong-sign")
+_OF_A_COEFFICIENT = {
+    "another-term",
+    "another-value",
+    "inverted-ratio",
+    "sign-of-coefficient",
+    "wrong-sign",
+}
 _MOST_EQUATIONS = 6
 _MOST_TERMS = 12
 
@@ -61,12 +67,15 @@ def _misreadings(fit: Fit) -> Iterator[tuple[str, Fit]]:
 def remember(given: Parsed, expectation: Expectation, found: Diagnosis, history: History) -> None:
     """A coefficient that was read wrongly may be kept in a variable, and used again."""
     model = model_behind(expectation.answer)
-    if found.name not in _OF_A_COEFFICIENT or model is None or model.earlier is None:
+    if found.name not in _OF_A_COEFFICIENT or model is None:
         return
-    for fit in _with_a_coefficient_misread(found.basis.evaluation.value(model).point):
+    theirs = found.basis.evaluation.value(model).point
+    miscopied = (fit for _, fit in with_a_coefficient_replaced(theirs, history.working.numbers()))
+    for fit in (*_with_a_coefficient_misread(theirs), *miscopied):
         if fits_safely(given, expectation, Evaluation({model: Value(fit)})):
-            own = Own(model.earlier, Value(fit), False, found.basis.fitted, expectation.variable)
-            history.record(own)
+            history.misread.append(
+                (model, Value(fit), Own(expectation, Value(given.numbers), False))
+            )
 
 
 def _with_a_coefficient_misread(fit: Fit) -> Iterator[Fit]:
@@ -87,11 +96,12 @@ def put_right(given: Parsed, expectation: Expectation, history: History) -> None
     # `predict()` numbers its columns in another way, so it shows nothing about `.params`.
     if expectation.answer.scale == "probability":
         return
+
+    def agrees(step: Quantity, value: Value) -> bool:
+        return fits_safely(given, expectation, Evaluation({step: value}))
+
+    history.misread = [each for each in history.misread if agrees(*each[:2])]
     for own in list(history.answers()):
-        step = own.expectation.as_input
-        # An order of the categories may be taken afresh from the labels at any time.
-        is_misread = (
-            own.blamed and own.value.point.categories == Evaluation().value(step).point.categories
-        )
-        if is_misread and not fits_safely(given, expectation, Evaluation({step: own.value})):
+        is_swap = own.blamed and own.value.point.family.has_equations
+        if is_swap and not agrees(own.expectation.as_input, own.value):
             history.forget(own)

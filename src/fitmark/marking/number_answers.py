@@ -12,7 +12,7 @@ from fitmark.calculation.quantity import Value
 from fitmark.marking import misread_fits, sentences
 from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_slip
 from fitmark.marking.follow_through import Basis, History, Own, is_trivial
-from fitmark.marking.parsing import Parsed, Unreadable, read
+from fitmark.marking.parsing import InOwnWords, Parsed, Unreadable, read
 from fitmark.marking.tolerance import Match, match
 from fitmark.results import Part
 
@@ -70,7 +70,8 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         part = _partly_right(part, expectation, *best)
     elif diagnosis is None and not idle:
         wanted = np.shape(Evaluation().value(expectation.answer).point)
-        raise Unreadable(sentences.wrong_size(given.numbers.shape, wanted))
+        unclear = InOwnWords if isinstance(value, str) and given.numbers.size > 1 else Unreadable
+        raise unclear(sentences.wrong_size(given.numbers.shape, wanted))
     if diagnosis and (paid := _paid_at(diagnosis, expectation, history)):
         message = sentences.repeated([paid])
         return replace(part, outcome="follow_through", credit=1.0, message=message)

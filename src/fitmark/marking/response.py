@@ -18,6 +18,8 @@ class CodeCell:
     printed: str = ""
     own: bool = True
     """The student wrote it for this question. A worked example is not their own."""
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    """The variables that it set to one plain number."""
 
     @property
     def has_syntax_error(self) -> bool:

@@ -95,6 +95,13 @@ def not_followed(variable: str) -> str:
     )
 
 
+def shares_a_slip(variable: str) -> str:
+    return (
+        f"This shares some working with your `{variable}`, so it may have the very same slip. "
+        "A person will mark it, so that one slip is not charged twice."
+    )
+
+
 def repeated(variables: Sequence[str]) -> str:
     return (
         f"This has the same slip as your {_variables(variables)} and is otherwise right, so it "

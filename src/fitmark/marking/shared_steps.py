@@ -19,16 +19,18 @@ def shared_steps(
 ) -> list[tuple[Quantity, Value]]:
     """Each step that is the earlier answer, its log or its exponential, with their value."""
     found = []
-    if not (earlier.answer.exact or earlier.as_input in answer.tree):
+    if not (earlier.answer.exact or earlier.answer.opaque or earlier.as_input in answer.tree):
         with suppress(Exception):
             right = evaluation.value(earlier.answer).point
-            is_a_slip = abs(given.point - right) > 1e-3 * abs(right)
+            is_a_slip = not np.allclose(given.point, right, rtol=1e-3, atol=0)
             for step in _inner_steps(answer, evaluation) if is_a_slip else ():
                 point = evaluation.value(step).point
-                for scale in (np.float64, np.log, np.exp) if isinstance(point, float) else ():
-                    if abs(scale(right) - point) < 1e-9 * abs(point):
-                        found.append((step, Value(scale(given.point))))
-    return [(step, value) for step, value in found if np.isfinite(value.point)]
+                for scale in (
+                    (np.positive, np.log, np.exp) if np.shape(point) == np.shape(right) else ()
+                ):
+                    if np.all(abs(scale(right) - point) < 1e-9 * abs(point)):
+                        found.append((step, Value(scale(given.point), given.labels)))
+    return [(step, value) for step, value in found if np.isfinite(value.point).all()]
 
 
 def _inner_steps(step: Quantity, evaluation: Evaluation) -> Iterator[Quantity]:

@@ -13,7 +13,16 @@ from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Quantity
 from fitmark.marking.follow_through import History
-from fitmark.marking.general_slips import Landing, Slip, landed, steps_taken, values_of
+from fitmark.marking.general_slips import (
+    Landing,
+    Slip,
+    landed,
+    models_used,
+    steps_taken,
+    unlike,
+    values_of,
+    with_a_coefficient_replaced,
+)
 
 # By a step's scale, or else by the name under which a formula takes it.
 _NOUNS = {
@@ -85,6 +94,7 @@ def landings(expectation: Expectation, start: Evaluation, history: History) -> I
 
     yield from landed(answer, start, _other_answers(expectation, every, history))
     yield from start.remember(answer, (expectation, "step slips"), in_the_working)
+    yield from landed(answer, start, _own_numbers(answer, start, every, history.working.numbers()))
 
 
 def _inputs(step: Quantity, start: Evaluation) -> Iterator[_Input]:
@@ -115,6 +125,34 @@ def _other_answers(asked: Expectation, inputs: list[_Input], history: History) -
                 if step.earlier is not other and np.shape(value.point) == np.shape(point):
                     sentence = f"You have worked from `{other.variable}`. This needs {called}."
                     yield "another-value", sentence, {step: value.point}
+
+
+def _own_numbers(
+    answer: Quantity, start: Evaluation, inputs: list[_Input], numbers: list[float]
+) -> Iterator[Slip]:
+    """A number from the student's code, where another belongs."""
+    scaling = [step for step in steps_taken(answer, start) if step.for_units != 1]
+    for size in numbers if scaling else ():
+        sentence = (
+            f"This is for a step of {size:g}. The question asks about {scaling[0].for_units:g}."
+        )
+        ones = ((step, next(iter(start.inputs(step).values()))) for step in scaling)
+        yield (
+            "another-value",
+            sentence,
+            {s: x**size if s.scale == "ratio" else x * size for s, x in ones},
+        )
+    for model in models_used(answer):
+        for sentence, fit in with_a_coefficient_replaced(start.value(model).point, numbers):
+            yield "another-value", sentence, {model: fit}
+    for step, called, point in inputs:
+        is_read_off = all(each.opaque for each in step.inputs.values()) or step.earlier
+        for number in unlike(point, numbers) if is_read_off and isinstance(point, float) else ():
+            yield (
+                "another-value",
+                f"You have used {number:g} for {called}.",
+                {step: np.float64(number)},
+            )
 
 
 def _exchanged(inputs: list[_Input]) -> Iterator[Slip]:

@@ -128,6 +128,11 @@ def log_odds(
             "{given} is the log of the probability. Work out the odds first, then take the log.",
             lambda odds: np.log(odds / (1 + odds)),
         ),
+        extra(
+            "wrong-scale",
+            "{given} is a log to base 2. Log-odds use the natural log, `np.log`.",
+            lambda odds: np.log2(odds),
+        ),
         extra("odds-for-log-odds", _ODDS_FOR_LOG_ODDS, lambda odds: odds),
         scale="log-odds",
         # A probability is this step's input, so it may fairly come from predict().

@@ -132,6 +132,13 @@ def wald_p(source: Any, term: Any = None, category: Any = None) -> Quantity:
             "That is the area on the wrong side of z. Take the tail beyond |z|, then double it.",
             lambda value: Several([1 - value, 1 - value / 2, 2 - value]),
         ),
+        extra(
+            "density-for-tail",
+            "You have used the height of the normal curve. A p-value is an area: `norm.sf`.",
+            lambda z: Several(
+                k * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) for k in (1, 2) if abs(z) < 6
+            ),
+        ),
         scale="p-value",
         of_the_fit=True,
         shortcuts=shortcuts.WALD - {"tvalues"},

@@ -1,0 +1,187 @@
+"""The lines of a student's code behind each answer. Nothing is run.
+
+A slip that is made in a variable or a function of their own turns up wherever they use it.
+"""
+
+from __future__ import annotations
+
+import ast
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fitmark.calculation.choice import Choice
+from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
+from fitmark.calculation.expectation import Expectation
+from fitmark.marking.by_hand import SHOWN, statements_in
+from fitmark.marking.response import CodeCell
+from fitmark.results import Part
+
+_MOST_NUMBERS = 16
+# How far a number moves when it is copied to four digits.
+_COPIED = 6e-4
+
+
+@dataclass(eq=False)
+class _Line:
+    code: ast.AST
+    uses: dict[str, _Line]
+    number: float
+    """What it gave its variable, or NaN where that is not one number."""
+
+
+@dataclass
+class _Answer:
+    expectation: Expectation
+    held_as: str
+    after: int
+    """How many questions' cells had run."""
+    part: Part | None = None
+
+
+@dataclass
+class Working:
+    _cells: list[Sequence[CodeCell]] = field(default_factory=list)
+    _scopes: list[dict[str, _Line]] = field(default_factory=lambda: [{}])
+    _answers: list[_Answer] = field(default_factory=list)
+
+    def ran(self, cells: Sequence[CodeCell]) -> None:
+        self._cells.append(cells)
+
+    def begin(self, expectation: Expectation, held_as: str) -> None:
+        """The other methods are about this answer, until the next begins."""
+        self._answers.append(_Answer(expectation, held_as, len(self._cells)))
+
+    def end(self, part: Part) -> None:
+        self._answers[-1].part = part
+
+    def numbers(self) -> list[float]:
+        """Those that were typed into its lines, or that their variables hold."""
+        numbers: list[float] = []
+        for line in self._behind(self._answers[-1]) if self._answers else ():
+            numbers += [] if math.isnan(line.number) else [line.number]
+            for node in ast.walk(line.code):
+                with suppress(ValueError, OverflowError):
+                    if isinstance(node, (ast.Constant, ast.UnaryOp)):
+                        typed = ast.literal_eval(node)
+                        numbers += [float(typed)] if isinstance(typed, (int, float)) else []
+        return [x for x in dict.fromkeys(numbers) if abs(x) not in (0, 1)][:_MOST_NUMBERS]
+
+    def shares_a_slip(self, part: Part) -> str | None:
+        """An earlier answer that lost marks, with which it shares a line that may be the cause."""
+        *earlier, answer = self._answers
+        lost = [
+            each
+            for each in earlier
+            if each.part and each.part.credit != 1 and part.mistake in (None, each.part.mistake)
+        ]
+        if not lost or part.outcome == "unanswered":
+            return None
+        # A count or a choice can come out right from working that is not.
+        telling = (
+            each
+            for each in earlier
+            if not each.expectation.answer.exact and not isinstance(each.expectation.answer, Choice)
+        )
+        right = (each for each in telling if each.part and each.part.outcome == "correct")
+        sound = {line for each in right for line in self._behind(each)}
+        for each in lost:
+            is_sound = _holds_a_step(answer.expectation, each.expectation)
+            doubted = self._behind(answer, is_sound).keys() - sound
+            if not doubted.isdisjoint(self._behind(each)):
+                return each.expectation.variable
+        return None
+
+    def _behind(
+        self, answer: _Answer, is_sound: Callable[[_Line], bool] = lambda _: False
+    ) -> dict[_Line, None]:
+        """The nearest first. They end at the answers that the key follows for itself."""
+        asked = answer.expectation
+        fits = [each for each in asked.neighbours if each.answer.model and asked.answer.model]
+        followed = {each.variable for each in (*asked.earlier, *fits)}
+        first = self._scope(answer.after).get(answer.held_as)
+        queue = [first] if first else []
+        lines: dict[_Line, None] = {}
+        for line in queue:
+            if line not in lines and (line is first or not is_sound(line)):
+                lines[line] = None
+                queue += [each for name, each in line.uses.items() if name not in followed]
+        # What a cell shows may hold several answers.
+        return {line: None for line in lines if line is not first or answer.held_as != SHOWN}
+
+    def _scope(self, after: int) -> dict[str, _Line]:
+        for cells in self._cells[len(self._scopes) - 1 : after]:
+            scope = {name: line for name, line in self._scopes[-1].items() if name != SHOWN}
+            for cell in cells:
+                with suppress(RecursionError, MemoryError, ValueError):
+                    _read(cell, scope)
+            self._scopes.append(scope)
+        return self._scopes[after]
+
+
+def _read(cell: CodeCell, scope: dict[str, _Line]) -> None:
+    for statement in statements_in(cell):
+        lines: dict[str, _Line] = {}
+        for names, code in _definitions(statement):
+            uses = {name: scope[name] for name in _used(code) if name in scope}
+            number = cell.numbers.get(names[0], math.nan) if len(names) == 1 else math.nan
+            lines |= dict.fromkeys(names, _Line(code, uses, number))
+        if cell.own:
+            scope |= lines
+        else:
+            for name in lines:
+                scope.pop(name, None)
+
+
+def _definitions(statement: ast.stmt) -> Iterator[tuple[list[str], ast.AST]]:
+    match statement:
+        case ast.FunctionDef(name=name):
+            yield [name], statement
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            for target, value in zip(targets, values, strict=True):
+                yield _set(target), ast.Tuple([target, value])
+        case _:
+            yield _set(statement) or [SHOWN] * isinstance(statement, ast.Expr), statement
+
+
+def _set(code: ast.AST) -> list[str]:
+    names = []
+    for node in ast.walk(code):
+        if (
+            isinstance(getattr(node, "ctx", None), ast.Store)
+            or getattr(node, "attr", 0) == "append"
+        ):
+            while isinstance(node, (ast.Subscript, ast.Attribute)):
+                node = node.value
+            names += [node.id] if isinstance(node, ast.Name) else []
+    return [name for name in dict.fromkeys(names) if name not in _local(code)]
+
+
+def _used(code: ast.AST) -> list[str]:
+    nodes = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
+    is_update = isinstance(code, ast.AugAssign)
+    local = _local(code)
+    return [x.id for x in nodes if (is_update or isinstance(x.ctx, ast.Load)) and x.id not in local]
+
+
+def _local(code: ast.AST) -> set[str]:
+    """The names of a function's arguments and of a comprehension's loops."""
+    nodes = list(ast.walk(code))
+    loops = (
+        x for node in nodes if isinstance(node, ast.comprehension) for x in ast.walk(node.target)
+    )
+    arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return arguments | {node.id for node in loops if isinstance(node, ast.Name)}
+
+
+def _holds_a_step(*expectations: Expectation) -> Callable[[_Line], bool]:
+    """Whether a line's variable holds a number that the right working has too."""
+    right: list[float] = []
+    for step in (step for each in expectations for step in each.answer.tree if not step.opaque):
+        with suppress(Exception):
+            point = np.ravel(Evaluation().value(step).point).astype(float)
+            right += [step.for_units, *point] if point.size <= LONGEST_COPIED else []
+    return lambda line: any(math.isclose(line.number, x, rel_tol=_COPIED) for x in right)

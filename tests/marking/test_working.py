@@ -1,0 +1,51 @@
+"""A slip in a student's own variable or function is paid for once, wherever they use it."""
+
+import pytest
+
+from tests.marking.helpers import key_of, sit
+
+FIT = 'fit = smf.logit("y ~ score + debt", d).fit()'
+KEY = key_of(
+    'key.expect("fit", key.logit("y ~ score + debt", data="d"))',
+    'key.expect("ratio", key.odds_ratio("fit", "debt", per=2))',
+    'key.expect("eta", key.log_odds("fit", at={"score": 700, "debt": 3}))',
+    'key.expect("other", key.odds_ratio("fit", "score", per=2))',
+)
+ETA = "eta = fit.params.iloc[0] + 700 * fit.params.score + 3 * b"
+OTHER = "other = np.exp(2 * fit.params.score)"
+
+
+def outcomes(*cells):
+    return [verdict.outcome for verdict in sit(KEY, FIT, *cells)[1:]]
+
+
+@pytest.mark.parametrize("b", ["0.6543", "fit.conf_int().loc['debt', 1]"])
+def test_a_wrong_coefficient_that_is_kept_is_named_and_followed(b):
+    _, ratio, eta, _ = sit(KEY, FIT, f"b = {b}\nratio = np.exp(2 * b)", ETA, OTHER)
+    assert ratio.mistake == "another-value"
+    assert "for the coefficient of debt" in ratio.parts[0].message
+    assert eta.outcome == "follow_through"
+
+
+def test_a_wrong_step_that_is_kept_waits_for_a_person():
+    first = "step = 3 + 4\nb = fit.params.debt\nratio = np.exp(step * b)"
+    later = "other = np.exp(step * fit.params.score)"
+    assert outcomes(first, ETA, later) == ["mistake", "correct", "manual"]
+
+
+def test_a_slip_in_a_function_waits_and_the_same_slip_made_afresh_is_charged():
+    first = "b = fit.params.debt\ndef per_two(b):\n    return 2 * np.exp(b)\nratio = per_two(b)"
+    assert outcomes(first, ETA, "other = per_two(fit.params.score)")[-1] == "manual"
+    assert outcomes(first, ETA, "other = 2 * np.exp(fit.params.score)")[-1] == "mistake"
+
+
+def test_a_variable_that_holds_the_right_number_excuses_nothing():
+    first = "b = fit.params.debt\nratio = np.sin(b) + 7"
+    assert outcomes(first, "eta = np.cos(b) - 7", OTHER) == ["wrong", "wrong", "correct"]
+
+
+def test_nor_does_one_that_has_given_a_right_answer():
+    first = "b = fit.params\nratio = np.sin(b.debt) + 7"
+    last = "other = np.cos(b.score) + 7"
+    assert outcomes(first, "eta = b @ [1, 700, 3]", last) == ["wrong", "correct", "wrong"]
+    assert outcomes(first, "eta = fit.params @ [1, 700, 3]", last)[-1] == "manual"
