@@ -57,9 +57,10 @@ def lost(number, *edits, after_setup=""):
             if question is None:
                 for old, new in changes.items():
                     source = source.replace(old, new)
-                source += f"\n{after_setup}" * ("import check" in source)
-                exec(source, names)
-                ran.append(CodeCell(source))
+                given = CodeCell(source, own="BEGIN SOLUTION" in source)
+                for cell in [given, *[CodeCell(after_setup)] * ("import check" in source)]:
+                    exec(cell.source, names)
+                    ran.append(cell)
                 continue
             wanted = key.variables(question)
             answers = capture_named(set(wanted) - {TABLES}, names)

@@ -152,3 +152,14 @@ def test_the_slopes_at_each_cut_name_scikit_learn_s_penalty():
     fit = 'smf.logit("above ~ gcse + female", data=split).fit(disp=False).params["gcse"]'
     shrunk = "LogisticRegression().fit(split[['gcse', 'female']], split.above).coef_[0, 0]"
     assert lost("05", fit, shrunk, after_setup=SKLEARN) == {"gcse_slopes": "penalised"}
+
+
+def test_a_new_slip_after_a_fit_to_every_row_is_still_named():
+    found = lost("04", "data=train", "data=loans", "f1 = 2 * ", "f1 = ")
+    assert found == {"fit": "all-rows", "f1": "missing-factor-2"}
+
+
+def test_a_profile_on_a_table_that_was_standardised_in_place_is_not_charged_again():
+    scale = "X = wines.drop(columns='good'); wines[X.columns] = (X - X.mean()) / X.std()"
+    found = lost("03", after_setup=scale)
+    assert [name for name in found if found[name] != "manual"] == ["or_acid"]

@@ -15,7 +15,8 @@ from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import BadKey, Value
 from fitmark.marking import sentences
-from fitmark.marking.follow_through import History, Own
+from fitmark.marking.follow_through import History
+from fitmark.marking.own_answers import Own
 from fitmark.marking.parsing import InOwnWords, Unreadable, describe
 from fitmark.results import Part
 

@@ -15,7 +15,8 @@ from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.quantity import Value
 from fitmark.calculation.rounding import digit
 from fitmark.marking import general_slips, misplaced_numbers, sentences, step_slips
-from fitmark.marking.follow_through import Basis, History
+from fitmark.marking.follow_through import History
+from fitmark.marking.own_answers import Basis
 from fitmark.marking.parsing import Parsed, arrangements, typed_unit
 from fitmark.marking.tolerance import accepted_range, match
 

@@ -14,13 +14,14 @@ import pandas as pd
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.mistakes import TITLES
-from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.fits import Judgement
 from fitmark.marking.fits.explanations import SENTENCES
 from fitmark.marking.fits.open_models import OpenModel
 from fitmark.marking.fits.own_tables import CHANGED, OwnTable, OwnTables
+from fitmark.marking.own_answers import Basis, Own
 from fitmark.marking.shared_steps import shared_steps
+from fitmark.marking.trivial_steps import is_degenerate, is_same
 from fitmark.marking.working import Working
 from fitmark.models import Fit
 
@@ -55,61 +56,8 @@ CARRIED = frozenset(
 )  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False)
-class Own:
-    """An earlier answer, as the student gave it."""
-
-    expectation: Expectation
-    value: Value
-    sound: bool
-    """It was right by the key, so what follows from it is plainly right too."""
-    fitted: bool = False
-    """It is a fit of its own, or rightly worked from such fits, so it was not picked to be easy."""
-    blamed: str | None = None
-    """The answer at which it was misread, when the slip is not in this one."""
-    owes: tuple[str, ...] = ()
-    """Slips in it that the first answer to depend on them pays for. Each starts with its name."""
-    as_printed: bool = False
-    """In the units and reference levels of the student's own output."""
-
-
 _Starts = dict[frozenset[Own], int]
 """Sets of answers to start from, each with how many others it works out afresh."""
-
-
-@dataclass(frozen=True)
-class Basis:
-    """One evaluation, and the student's answers that it starts from."""
-
-    evaluation: Evaluation
-    own: tuple[Own, ...]
-    fitted: bool = True
-    """Every slip on the way to it is in a real fit, so none was picked to make this step easy."""
-
-    table: OwnTable | None = None
-    """The student's version of the data, where that is used."""
-    unpaid: tuple[str, ...] = ()
-    paid_at: tuple[str, ...] = ()
-    """The answers that paid for the other slips that its inputs owe."""
-
-    @property
-    def slips(self) -> list[str]:
-        own = [each.blamed or each.expectation.variable for each in self.own if not each.sound]
-        return [*own, *self.paid_at]
-
-    @property
-    def misread(self) -> bool:
-        """An answer that comes from it has a slip that has not been charged yet."""
-        return bool(self.unpaid)
-
-    def answered(self, expectation: Expectation, value: Value) -> Own:
-        """An answer that is right by this basis, as an input to later ones."""
-        own = Own(expectation, value, not self.slips, self.fitted)
-        printed = [each for each in self.own if each.as_printed]
-        # A p-value has no units, so it means the same wherever it is used.
-        if not printed or self.slips or expectation.answer.scale == "p-value":
-            return own
-        return replace(own, owes=printed[0].owes, as_printed=True)
 
 
 @dataclass
@@ -160,7 +108,7 @@ class History:
         """`explained`: it earned credit or is a known mistake, so it was not picked to be easy."""
         step = own.expectation.as_input
         right = Evaluation().value(step).point
-        is_the_keys = _same(own.value.point, right)
+        is_the_keys = is_same(own.value.point, right)
         # A right answer that comes after a slip may be used beside that slip.
         after_a_slip = any(
             not x.sound and x.expectation.as_input in step.tree for x in self.answers()
@@ -175,7 +123,7 @@ class History:
         if (
             own.sound
             or worked_out
-            or not _degenerate(own.value.point, right, step.exact or explained)
+            or not is_degenerate(own.value.point, right, step.exact or explained)
         ):
             self._own.setdefault(step, []).append(own)
 
@@ -199,12 +147,20 @@ class History:
             each.as_input
             for each, found in self.fits.items()
             if isinstance(each.answer, OpenModel) and found.accepted
-            if each.as_input in answer.tree and self._can_follow(each, answer)
+            if each.as_input in answer.tree
+            if any(self.can_start(answer, own) for own in self.given(each))
         }
 
-    def _can_follow(self, earlier: Expectation, answer: Quantity) -> bool:
-        own = self._own.get(earlier.as_input, [])
-        return any(next(self._from(frozenset([each]), None, answer), None) for each in own)
+    def given(self, earlier: Expectation) -> list[Own]:
+        """Each reading of the student's answer, unless it is simply the key's."""
+        return self._own.get(earlier.as_input, [])
+
+    def is_made_up(self, earlier: Expectation) -> bool:
+        return earlier.as_input in self._made_up
+
+    def can_start(self, answer: Quantity, *own: Own) -> bool:
+        """Whether the answer can be worked out from these."""
+        return next(self._from(frozenset(own), None, answer), None) is not None
 
     def _bases(self, answer: Quantity) -> Iterator[Basis]:
         yield from _workable(Basis(Evaluation(), ()), answer)
@@ -258,34 +214,6 @@ class History:
             paid_at = tuple(self._charged[slip] for slip in due if slip in self._charged)
             yield replace(basis, unpaid=unpaid, paid_at=paid_at)
 
-    def unfollowed(self, expectation: Expectation) -> str | None:
-        """An earlier answer with a slip, from which this one cannot be worked out again."""
-        outputs = {_output(step) for step in expectation.answer.tree if step.output}
-        for earlier in self.unexplained:
-            if _output(earlier.answer) in outputs and earlier not in expectation.earlier:
-                return earlier.variable
-        for earlier in _built_on(expectation.answer):
-            if self.unexplained.get(earlier) and earlier.as_input not in self._own:
-                return earlier.variable
-            found = self.fits.get(earlier)
-            if found is None or not found.is_a_fit:
-                continue
-            if found.accepted and not isinstance(earlier.answer, OpenModel):
-                continue
-            # Otherwise it is the key's own fit, or one that leaves nothing to work out.
-            is_kept = earlier.as_input in self._own and earlier.as_input not in self._made_up
-            answer = expectation.answer
-            if not found.follows(answer) or (is_kept and not self._can_follow(earlier, answer)):
-                return earlier.variable
-        # Such as a precision and a recall of 0, which give no F1.
-        steps = (each.as_input for each in _built_on(expectation.answer))
-        given = [self._own[step][0] for step in steps if self._own.get(step)]
-        slips = [each.expectation.variable for each in given if each.fitted and not each.sound]
-        if slips and not next(self._from(frozenset(given), None, expectation.answer), None):
-            return slips[0]
-        payer = self.tables.unfollowed(expectation.answer)
-        return None if payer == expectation.variable else payer
-
     def _starts(self, step: Quantity, known: dict[Quantity, _Starts]) -> _Starts:
         """Each earlier answer was either used as handed in, or worked out afresh."""
         if step not in known:
@@ -304,17 +232,6 @@ class History:
                     starts = {frozenset([each]): 0 for each in own} | afresh
             known[step] = starts
         return known[step]
-
-
-def _output(step: Quantity) -> tuple[str | None, Quantity | None]:
-    return step.output, model_behind(step)
-
-
-def _built_on(step: Quantity) -> list[Expectation]:
-    """The earlier answers that it uses directly."""
-    if step.earlier:
-        return [step.earlier]
-    return list(dict.fromkeys(each for below in step.inputs.values() for each in _built_on(below)))
 
 
 def _is_its_own_figure(basis: Basis, answer: Quantity) -> bool:
@@ -351,58 +268,3 @@ def _workable(start: Basis, answer: Quantity) -> Iterator[Basis]:
             # Another route need not apply, and a student's numbers need not make sense.
             continue
         yield replace(start, evaluation=evaluation)
-
-
-def _same(own: Any, right: Any) -> bool:
-    if isinstance(own, Fit):
-        plain = ("family", "link", "categories", "n", "parameter_count")
-        return (
-            all(getattr(own, name) == getattr(right, name) for name in plain)
-            and (own.design.columns, own.design.rows) == (right.design.columns, right.design.rows)
-            and _same(own.parameters, right.parameters)
-            and (
-                own.covariance is None or _same(np.diag(own.covariance), np.diag(right.covariance))
-            )
-        )
-    if isinstance(own, (float, np.ndarray)):
-        return np.shape(own) == np.shape(right) and bool(
-            np.all(abs(own - right) <= 1e-8 * abs(right))
-        )
-    return own == right
-
-
-def _degenerate(own: Any, right: Any, excused: bool) -> bool:
-    """An input that leaves nothing to work out."""
-    if isinstance(own, Fit):
-        slopes = own.coefficients[:, [term != "Intercept" for term in own.terms]]
-        return bool(right.df_model) and not (np.abs(slopes) > 1e-12).any()
-    if not isinstance(own, (float, np.ndarray)):
-        return False
-    if not np.isfinite(own).all() or not np.any(own) or (np.size(own) > 1 and np.ptp(own) == 0):
-        return True
-    return _trivial(own) and not excused
-
-
-def _trivial(numbers: Any) -> bool:
-    return bool(np.all((np.abs(numbers) < 1e-300) | (np.abs(np.abs(numbers) - 1) < 1e-6)))
-
-
-def is_trivial(result: Any, basis: Basis, answer: Quantity) -> bool:
-    """Whether the student's own slips made this step one that needs no work."""
-    if basis.table and basis.slips and not basis.misread and _trivial(result):
-        return not _trivial(Evaluation().value(answer).point)
-    # What comes of a real fit, or is merely read off one, is no easier for being 0 or 1.
-    read_off = not answer.exact and all(each.opaque for each in answer.inputs.values())
-    if not basis.slips or basis.fitted or read_off:
-        return False
-    right = Evaluation().value(answer).point
-    if answer.exact:
-        return not np.any(result)
-    if (_trivial(result) or _trivial(basis.evaluation.value(answer).point)) and not _trivial(right):
-        return True
-    return any(
-        isinstance(each.value.point, (float, np.ndarray))
-        and _same(result, each.value.point)
-        and not _same(right, Evaluation().value(each.expectation.as_input).point)
-        for each in basis.own
-    )

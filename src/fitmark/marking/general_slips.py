@@ -17,7 +17,8 @@ from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.calculation.worked_solution import plain
-from fitmark.marking.follow_through import Basis, History
+from fitmark.marking.follow_through import History
+from fitmark.marking.own_answers import Basis
 from fitmark.marking.parsing import typed_unit
 from fitmark.models import Fit
 

@@ -32,6 +32,7 @@ from fitmark.marking.parsing import InOwnWords, Unreadable, describe, is_blank
 from fitmark.marking.plots.plot_marks import mark_plot
 from fitmark.marking.response import Response
 from fitmark.marking.text_columns import mark_text_column
+from fitmark.marking.waiting import or_waiting
 from fitmark.results import Outcome, Part, Verdict
 
 _WORST_FIRST: tuple[Outcome, ...] = ("mistake", "wrong", "error", "unanswered")
@@ -126,7 +127,10 @@ class Marker:
                 )
         if part.credit != 1 and not stray and self._is_left_over(variable, response):
             return self._absent(variable, response)
-        part = self._or_waiting(self._on_own_data.again(part, expectation), expectation)
+        with quietly():
+            part = or_waiting(
+                self._on_own_data.again(part, expectation), expectation, self._history
+            )
         if part.credit != 1 and not part.mistake:
             self._history.unexplained[expectation] = part.credit is None
         self._history.charge(part.mistake, variable)
@@ -150,19 +154,6 @@ class Marker:
         """A person may see at once which of several values was meant, so that is not a zero."""
         values = named_values(expectation, response, self._reserved)
         return any(is_right(restore(each), expectation, self._history) for each in values)
-
-    def _or_waiting(self, part: Part, expectation: Expectation) -> Part:
-        """Whatever it resembles, it may come of an earlier slip that could not be followed."""
-        if part.credit in (1, None):
-            return part
-        with quietly():
-            if fit := self._history.unfollowed(expectation):
-                message = sentences.not_followed(fit)
-            elif first := self._history.working.shares_a_slip(part):
-                message = sentences.shares_a_slip(first)
-            else:
-                return part
-        return Part(part.variable, "manual", None, part.given, message)
 
     def _is_left_over(self, variable: str, response: Response) -> bool:
         """The name still holds the answer to an earlier question, and no code here set it."""

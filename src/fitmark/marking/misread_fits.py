@@ -12,8 +12,9 @@ from fitmark.calculation.mistakes import TITLES
 from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.diagnosis import Diagnosis, fits_safely
-from fitmark.marking.follow_through import Basis, History, Own
+from fitmark.marking.follow_through import History
 from fitmark.marking.general_slips import with_a_coefficient_replaced, with_terms_exchanged
+from fitmark.marking.own_answers import Basis, Own
 from fitmark.marking.parsing import Parsed
 from fitmark.models import Fit
 

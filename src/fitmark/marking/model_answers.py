@@ -25,7 +25,8 @@ from fitmark.marking.fits.own_tables import (
     is_reordering,
 )
 from fitmark.marking.fits.repeats import ROWS, excuse, is_copy
-from fitmark.marking.follow_through import OWN_CODING, ROBUST_ERRORS, History, Own
+from fitmark.marking.follow_through import OWN_CODING, ROBUST_ERRORS, History
+from fitmark.marking.own_answers import Own
 from fitmark.models.design import Column
 from fitmark.models.rows import variables_in
 from fitmark.results import Part

@@ -11,9 +11,11 @@ from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Value
 from fitmark.marking import misread_fits, sentences
 from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_slip
-from fitmark.marking.follow_through import Basis, History, Own, is_trivial
+from fitmark.marking.follow_through import History
+from fitmark.marking.own_answers import Basis, Own
 from fitmark.marking.parsing import InOwnWords, Parsed, Unreadable, read
 from fitmark.marking.tolerance import Match, match
+from fitmark.marking.trivial_steps import is_trivial
 from fitmark.results import Part
 
 

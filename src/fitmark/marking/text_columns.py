@@ -12,7 +12,8 @@ from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.quantity import Value, Words
 from fitmark.marking import sentences
 from fitmark.marking.choices import tidy
-from fitmark.marking.follow_through import History, Own
+from fitmark.marking.follow_through import History
+from fitmark.marking.own_answers import Own
 from fitmark.marking.parsing import Parsed, Unreadable, arrangements, axis_labels
 from fitmark.results import Part
 

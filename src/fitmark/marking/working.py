@@ -17,6 +17,7 @@ from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.marking.by_hand import SHOWN, statements_in
+from fitmark.marking.fits.own_tables import CHANGED
 from fitmark.marking.response import CodeCell
 from fitmark.results import Part
 
@@ -73,11 +74,7 @@ class Working:
     def shares_a_slip(self, part: Part) -> str | None:
         """An earlier answer that lost marks, with which it shares a line that may be the cause."""
         *earlier, answer = self._answers
-        lost = [
-            each
-            for each in earlier
-            if each.part and each.part.credit != 1 and part.mistake in (None, each.part.mistake)
-        ]
+        lost = [each for each in earlier if _may_explain(each, answer.expectation, part)]
         if not lost or part.outcome == "unanswered":
             return None
         # A count or a choice can come out right from working that is not.
@@ -120,6 +117,15 @@ class Working:
                     _read(cell, scope)
             self._scopes.append(scope)
         return self._scopes[after]
+
+
+def _may_explain(earlier: _Answer, expectation: Expectation, part: Part) -> bool:
+    if not earlier.part or earlier.part.credit == 1:
+        return False
+    # What comes of a changed table or of a wrong fit is worked out again, so needs no guessing.
+    is_a_fit = earlier.expectation.answer.model and not expectation.answer.model
+    is_followed = is_a_fit or earlier.part.mistake == CHANGED
+    return not is_followed and part.mistake in (None, earlier.part.mistake)
 
 
 def _read(cell: CodeCell, scope: dict[str, _Line]) -> None:

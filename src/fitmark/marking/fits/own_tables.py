@@ -227,6 +227,8 @@ class OwnTables:
             self._fitted.append(OwnTable(model.data, slip, fitted))
             return
         rest = whole.index.difference(fitted.index)
+        if rest.empty:
+            rest = whole.index.difference(select_rows(whole, model.rows).index)
         # A table of theirs says which of the rest they held out, and in what order.
         choices = [frame.index for _, frame in self.frames() if frame.index.isin(rest).all()]
         for labels in dict.fromkeys(map(tuple, [*choices, rest])):
