@@ -264,6 +264,16 @@ def test_whole_statements_above_a_syntax_error_run(runner, source, line, answers
     assert taken.answers == answers
 
 
+def test_a_stray_indent_spares_the_line_above_unless_it_may_belong_to_it(runner):
+    cells = "p = 1\n  print(p)", "q = 1\n  + 2", take("p", "q")
+    assert run(runner, *cells).steps[-1].answers == {"p": 1}
+
+
+def test_plain_numbers_are_always_noted(runner):
+    (cell,) = run(runner, "b, n, word, big, no = 0.5, 3, 'a', 10**400, float('nan')").steps
+    assert cell.numbers == {"b": 0.5, "n": 3}
+
+
 def test_what_cells_stored_is_taken_only_when_an_answer_is_missing(runner):
     cells = "p = 1\nq = 2\np", take("p"), "LR, _ = 3, 4\nif LR:\n    n = 5", "LR + 4", take("lr")
     stored = [step.stored for step in run(runner, *cells).steps]

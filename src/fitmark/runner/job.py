@@ -69,6 +69,8 @@ class StepResult(msgspec.Struct, frozen=True):
     stored: dict[str, Any] = {}
     """`capture` of each variable that the cell set, and under "_" of the value that it ended on.
     Taken only when the next step that takes answers finds one that no such cell set. Untrusted."""
+    numbers: dict[str, float] = {}
+    """The variables that the cell set to one plain number."""
 
 
 class Run(msgspec.Struct, frozen=True):

@@ -85,6 +85,8 @@ class Done(msgspec.Struct, tag=True, omit_defaults=True):
     no_space: bool = False
     stored: Annotated[list[Sentence], msgspec.Meta(max_length=MAX_STORED)] = []
     """The variables that a cell set, and the name that holds the value which it ended on."""
+    numbers: Annotated[dict[Sentence, float], msgspec.Meta(max_length=MAX_STORED)] = {}
+    """Those of them that hold one plain number."""
 
 
 Output = Text | Display | Clear | Traceback | Cut

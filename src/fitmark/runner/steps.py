@@ -95,14 +95,15 @@ class _Notebook:
         try:
             done = session.run(step, self._allowance(), outputs)
             failure, value, stored = done.failure, done.value if step.test else None, done.stored
+            numbers = {} if step.test else done.numbers
             self._finished.append((step, failure))
         except Stopped as stopped:
-            failure, value, stored = stopped.failure, None, []
+            failure, value, stored, numbers = stopped.failure, None, [], {}
             outputs.add(protocol.Traceback("CellStopped", failure.message, [failure.message]))
             self._after_stop(session, failure)
         self._seconds_left -= session.seconds
         self._shown_bytes += outputs.size
-        result = StepResult(outputs.finish(), failure, value=value)
+        result = StepResult(outputs.finish(), failure, value=value, numbers=numbers)
         self._recent.append((result, stored))
         return result
 

@@ -93,7 +93,15 @@ def _responses(work: Work) -> Iterator[marking.Response]:
                 owner = work.owners[at]
                 own = work.is_own(cell) and owner is not None and owner.kind == "key"
                 cells.append(
-                    marking.CodeCell(cell.source, said, line, result.stored, "".join(printed), own)
+                    marking.CodeCell(
+                        cell.source,
+                        said,
+                        line,
+                        result.stored,
+                        "".join(printed),
+                        own,
+                        result.numbers,
+                    )
                 )
     yield from responses.values()
     # Last, so that a plot may rest on any answer above it, wherever its cell was moved to.

@@ -12,7 +12,7 @@ import tempfile
 import warnings
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
@@ -128,6 +128,8 @@ class Kernel:
         done = protocol.Done(request.serial)
         if len(shell.stored) <= protocol.MAX_STORED:
             done.stored = [name for name in shell.stored if len(name) < 100]
+            held = ((name, shell.user_ns.get(name)) for name in done.stored)
+            done.numbers = {name: float(x) for name, x in held if _is_plain_number(x)}
         stops = result.error_before_exec, result.error_in_exec, *shell.shown_errors
         error = next((stop for stop in stops if stop is not None), None)
         if error is None:
@@ -157,6 +159,11 @@ class Kernel:
         except BaseException:
             pass
         return protocol.Done(request.serial, Failure("exception", "It could not be captured."))
+
+
+def _is_plain_number(value: Any) -> bool:
+    """By its exact type, so that no code of the student's is run."""
+    return type(value) in (int, float, np.int64, np.float64) and abs(value) < 1e300
 
 
 def _seed(seed: int) -> None:
