@@ -76,7 +76,7 @@ class Problem:
         """
         centres, width = self.family.centres(self), self.x.shape[1]
         back = _whitening(self.x, centres, self.family.has_strata)
-        white = replace(self, x=(self.x - centres) @ back)
+        white = replace(self, x=np.asfortranarray((self.x - centres) @ back))
         others = self.size + self.free_alpha - self.equations * width
         change = for_each_equation(back, self.equations, others)
         if self.cutpoints:

@@ -24,8 +24,13 @@ if TYPE_CHECKING:
 
 def bernoulli(link: Link, y: Any, eta: np.ndarray) -> ByRow:
     if link is LOGIT:
-        p, q = link.mean(eta), link.mean(-eta)
-        return ByRow.in_eta(link.log_mean(eta) - (1 - y) * eta, y * q - (1 - y) * p, p * q)
+        # One exponential serves p, q and the logarithm, and keeps both tails accurate.
+        odds = np.exp(-np.abs(eta))
+        more = 1 / (1 + odds)
+        less = odds * more
+        side = 1.0 * (eta > 0)
+        slope = y - side + np.copysign(less, side - 0.5)
+        return ByRow.in_eta((y - side) * eta - np.log1p(odds), slope, more * less)
     log_p, log_q, log_slope = link.log_mean(eta), link.log_complement(eta), link.log_slope(eta)
     up, down, tilt = np.exp(log_slope - log_p), np.exp(log_slope - log_q), link.tilt(eta)
     bend = y * up * (up - tilt) + (1 - y) * down * (down + tilt)
