@@ -1,5 +1,6 @@
 """Fixtures that several areas share."""
 
+import gc
 import os
 import shutil
 from urllib.parse import urlsplit
@@ -8,6 +9,9 @@ import pytest
 
 # Where confinement fails, a test must not fetch an image instead.
 os.environ["FITMARK_CONTAINER"] = "none"
+# As the command does for itself. Every core already has a test to run.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 OFFLINE_FLAGS = [
