@@ -269,6 +269,10 @@ def test_a_stray_indent_spares_the_line_above_unless_it_may_belong_to_it(runner)
     assert run(runner, *cells).steps[-1].answers == {"p": 1}
 
 
+def test_a_stray_indent_after_a_carriage_return_is_still_a_syntax_error(runner):
+    assert run(runner, "p = 1\r  print(p)").steps[0].failure.exception == "IndentationError"
+
+
 def test_plain_numbers_are_always_noted(runner):
     (cell,) = run(runner, "b, n, word, big, no = 0.5, 3, 'a', 10**400, float('nan')").steps
     assert cell.numbers == {"b": 0.5, "n": 3}

@@ -163,7 +163,7 @@ class Kernel:
 
 def _is_plain_number(value: Any) -> bool:
     """By its exact type, so that no code of the student's is run."""
-    return type(value) in (int, float, np.int64, np.float64) and abs(value) < 1e300
+    return type(value) in (int, float, np.int64, np.float64) and -1e300 < value < 1e300
 
 
 def _seed(seed: int) -> None:

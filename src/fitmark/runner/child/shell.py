@@ -123,7 +123,8 @@ class Shell(InteractiveShell):
             return
         lines = source.split("\n")
         starts = [at for at, line in enumerate(lines[: error.lineno]) if _STATEMENT.match(line)]
-        if error.msg == "unexpected indent" and lines[error.lineno - 1].strip()[:1].isalpha():
+        faulty = "".join(lines[error.lineno - 1 : error.lineno])  # Python also breaks lines at \r.
+        if error.msg == "unexpected indent" and faulty.strip()[:1].isalpha():
             starts.append(error.lineno - 1)
         for at in reversed(starts[1:][-_MOST_TRIES:]):
             with suppress(SyntaxError, ValueError):
