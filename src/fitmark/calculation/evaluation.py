@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -287,7 +288,8 @@ def _labels_on(result: Any) -> Labels | None:
 
 def _axes(labels: Any) -> Labels:
     if isinstance(labels, pd.Index) and labels.dtype.kind == "i":
-        return (tuple(map(str, labels.tolist())),)
+        # Shared, since every variant has a label for each row of the data.
+        return (tuple(sys.intern(str(each)) for each in labels.tolist()),)
     labels = list(labels)
     nested = bool(labels) and isinstance(labels[0], (list, tuple))
     return tuple(tuple(map(label, axis)) for axis in (labels if nested else [labels]))
