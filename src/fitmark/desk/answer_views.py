@@ -5,7 +5,6 @@ from html import escape
 from typing import Any
 
 from fitmark.assignments.scheme import read_scheme, scheme_in_words
-from fitmark.course.handback.pages import Pages
 from fitmark.desk.anonymity import Anonymiser
 from fitmark.desk.graded_notebook import GradedCell
 from fitmark.desk.marking_desk import MarkingDesk, Topic
@@ -38,7 +37,7 @@ def question_summary(desk: MarkingDesk, topic: Topic) -> View:
 def question_view(desk: MarkingDesk, topic: Topic) -> View:
     notebook, question = topic.notebook, topic.question
     return question_summary(desk, topic) | {
-        "prompt": staff_prose(Pages(desk.course, desk.assignment).prompt(notebook, question)),
+        "prompt": staff_prose(desk.pages.prompt(notebook, question)),
         "scheme": staff_prose(_besides_items(question.scheme)),
         "model": _html(solution_blocks(notebook.model_answer(question))),
         "rubric": [item_view(item) for item in desk.book.rubric(topic.key)],
@@ -76,6 +75,8 @@ def answer_view(desk: MarkingDesk, topic: Topic, batch: list[Answer], named: boo
         "given": _html(given_blocks(given)),
         "work": _html(work_blocks(_cells(notebook.work(name), hide))),
         "verdict": "".join(_verdicts(result, notes if unexplained else [], hide)),
+        "rests_on": "".join(_earlier_work(desk, topic, answer, hide)),
+        "worked": _worked(desk, topic, student),
         "numbers": checked_numbers(desk, topic, student, hide),
         "recognised": recognised,
         "ticks": recognised if mark is None or not result.hand_marked else mark.ticks or [],
@@ -86,6 +87,26 @@ def answer_view(desk: MarkingDesk, topic: Topic, batch: list[Answer], named: boo
         "mark": _given(mark, result.score) if result.hand_marked else None,
         "earlier": _given(answer.earlier, None),
     }
+
+
+def _worked(desk: MarkingDesk, topic: Topic, student: str) -> str:
+    if topic.question.kind != "key":
+        return ""
+    steps = desk.pages.worked(desk.results[student], topic.notebook, topic.question)
+    return "".join(map(verdict_prose, steps))
+
+
+def _earlier_work(
+    desk: MarkingDesk, topic: Topic, answer: Answer, hide: Anonymiser | None
+) -> Iterator[str]:
+    """The slips that a waiting answer's verdict names, so that a marker can see if it has more."""
+    why = " ".join(part.message for part in answer.result.parts if part.credit is None)
+    for slip in desk.slips_before(topic, answer.student):
+        if any(f"`{part.variable}`" in why for part in slip.parts if part.credit != 1):
+            cells = desk.notebook(topic, answer.student).work(slip.id)
+            yield f'<h3 class="kicker">Earlier: {escape(slip.title)}</h3>'
+            yield from _verdicts(slip, [], hide)
+            yield _html(work_blocks(_cells(cells, hide)))
 
 
 def checked_numbers(

@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -12,6 +13,7 @@ from nbgrader.api import Gradebook
 from fitmark.assignments.assignment import Notebook, load_assignment
 from fitmark.assignments.folder import Course
 from fitmark.assignments.questions import Question
+from fitmark.course.handback.pages import Pages
 from fitmark.desk.anonymity import Anonymiser, ClassList
 from fitmark.desk.claims import Claims
 from fitmark.desk.graded_notebook import Gist, GradedNotebook, read_graded
@@ -59,6 +61,7 @@ class MarkingDesk:
     def _read_class(self) -> None:
         self.course = course = Course(self.course.directory)  # fitmark.toml may have changed
         self.assignment = load_assignment(course, self.name)
+        self.pages = Pages(course, self.assignment)
         self.topics = {
             (key := question_key(notebook.name, question.id)): Topic(key, notebook, question)
             for notebook in self.assignment.notebooks
@@ -113,6 +116,12 @@ class MarkingDesk:
 
     def waiting(self, key: str) -> list[str]:
         return [s for s, mark in self.marks[key].items() if mark.score is None and mark.max_score]
+
+    def slips_before(self, topic: Topic, student: str) -> list[QuestionResult]:
+        """The earlier keyed answers that are not right, on which this one may rest."""
+        own = (q for q in self.results[student].questions if q.notebook == topic.notebook.name)
+        earlier = takewhile(lambda each: each.id != topic.question.id, own)
+        return [q for q in earlier if q.kind == "key" and any(x.credit != 1 for x in q.parts)]
 
     def comments(self, key: str) -> list[str]:
         used = Counter(mark.comment for mark in self.marks[key].values() if mark.comment)

@@ -98,5 +98,9 @@ class Pile:
         if not (gist.words and shown):
             return student
         # One sentence with a number in it is right on one variant and wrong on the next.
-        variant = self._desk.results[student].variant if re.search(r"\d", gist.words) else None
-        return gist, variant, mark.parts, mark.message, mark.recognised
+        # So is a choice in the student's own words, which also follows their earlier slips.
+        keyed = question.kind == "key"
+        varies = keyed or re.search(r"\d", gist.words)
+        variant = self._desk.results[student].variant if varies else None
+        slips = tuple(q.parts for q in self._desk.slips_before(self._topic, student) if keyed)
+        return gist, variant, slips, mark.parts, mark.message, mark.recognised

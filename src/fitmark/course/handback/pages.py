@@ -63,10 +63,13 @@ class Pages:
             if self.solutions:
                 section = replace(section, model_answer=notebook.model_answer(question))
             if self.solutions and question.kind == "key":
-                key = self._keys(result.release).of(notebook, result.variant)
-                section = replace(section, worked=key.worked(question.id))
+                section = replace(section, worked=self.worked(result, notebook, question))
             sections.append(section)
         return sections
+
+    def worked(self, result: StudentResult, notebook: Notebook, question: Question) -> list[str]:
+        """The key's steps, on this student's release and variant."""
+        return self._keys(result.release).of(notebook, result.variant).worked(question.id)
 
     def prompt(self, notebook: Notebook, question: Question) -> str:
         """The prompt, with its pictures inside it, since the page travels alone."""

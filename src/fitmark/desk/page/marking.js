@@ -85,7 +85,8 @@ function answerPanel() {
       el("h2.kicker", { id: "whose" }, answer.name || `Answer ${answer.label}`),
       others > 0 && el("span.tag", { id: "same" }, same),
       others > answer.partners && !START.piles && button(["Mark it alone ", kbd("X")], () => act(separate), "quiet")),
-    el("section", { id: "answer", tabindex: 0, "aria-labelledby": "whose" }, el("div.verdicts", { html: answer.verdict }), work),
+    el("section", { id: "answer", tabindex: 0, "aria-labelledby": "whose" }, el("div.verdicts", { html: answer.verdict }), work,
+      answer.rests_on && el("div.work", { id: "rests-on", html: answer.rests_on })),
     numbers.length > 0 && el("ul.numbers", { "aria-label": "The numbers in this answer", tabindex: 0 }, numbers));
 }
 
@@ -122,6 +123,7 @@ function schemePanel() {
       el("div.top", {}, el("h2.kicker", {}, "Marking scheme"), button(["Add an item ", kbd("+")], addItem, "quiet")),
       el("ul", { id: "rubric" }),
       el("div.prose", { html: question.scheme }),
+      answer.worked && el("div", { id: "worked" }, el("h3.kicker", {}, "The key, on their data"), el("div.prose", { html: answer.worked })),
       question.model && el("details", { id: "model", open: app.model || !(question.scheme || question.rubric.length), ontoggle: (event) => question.rubric.length && (app.model = event.target.open) },
         el("summary", {}, "Model answer ", kbd("V")), el("div", { html: question.model }))),
     el("div.giving", {},
