@@ -23,6 +23,10 @@ def pdf(words):
     return file.getvalue()
 
 
+def spoilt(archive):
+    return archive[:40] + b"????" + archive[44:]
+
+
 FILES = {
     "model.pdf": (lambda: pdf(MODEL_ANSWER.replace(" odds ", "\nodds ")), True),
     "deep.zip": (lambda: zipped({"in.zip": zipped({"a.pdf": pdf(MODEL_ANSWER)})}), True),
@@ -30,6 +34,10 @@ FILES = {
     "several.pdf": (lambda: pdf("\n".join([NOTES, *SHORT])), True),
     "one.py": (lambda: SHORT[1].encode(), True),
     "lecture.pdf": (lambda: pdf("\n".join([NOTES, *SHORT[:2]])), False),
+    "mailed.pdf": (lambda: b"\r\n" + pdf(MODEL_ANSWER), True),
+    "page-lost.pdf": (lambda: pdf(MODEL_ANSWER).replace(b"/Count 1", b"/Count 2"), True),
+    "part.zip": (lambda: spoilt(zipped({"a.txt": NOTES, "b.txt": MODEL_ANSWER})), True),
+    "damaged.zip": (lambda: spoilt(zipped({"a.txt": NOTES})), False),
     "damaged.pdf": (lambda: b"%PDF-1.4 and no more", False),
 }
 

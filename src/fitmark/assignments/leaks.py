@@ -6,8 +6,9 @@ import json
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 from fitmark.assignments.assignment import Assignment, Notebook
 from fitmark.assignments.handout import installed_tools
@@ -18,6 +19,8 @@ from fitmark.assignments.source import nbgrader_of, split_region
 _DISTINCTIVE = 60
 _SHORTEST = 8
 _DEEPEST_ZIP = 3
+_PDF_HEADER = 1024
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 _MARKER = re.compile(
     r"(#|==)\s*(BEGIN|END)[ _-]*(SOLUTION|HIDDEN[ _-]*TEST|MARK(ING)?[ _-]*SCHEME)"
     r"|\bkey\.expect\s*\(|^\s*(from|import) fitmark\b",
@@ -89,26 +92,38 @@ def _released_texts(assignment: Assignment) -> Iterator[tuple[str, str, bool]]:
 
 
 def _texts_in(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, str]]:
-    """Word and PowerPoint files are zips too."""
-    if content.startswith(b"%PDF") and (text := _pdf_text(content)):
+    """Word and PowerPoint files are zips too. What does not open, students cannot open either."""
+    if depth < _DEEPEST_ZIP and (members := _members(content)):
+        for member, inside in members:
+            yield from _texts_in(f"{member} in {name}", inside, depth + 1)
+    elif b"%PDF" in content[:_PDF_HEADER] and (text := _pdf_text(content)):
         yield name, text
-    elif depth < _DEEPEST_ZIP and zipfile.is_zipfile(io.BytesIO(content)):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            for member in archive.namelist():
-                yield from _texts_in(f"{member} in {name}", archive.read(member), depth + 1)
     else:
         yield name, _unescaped(content.replace(b"\0", b"").decode(errors="ignore"))
 
 
-def _pdf_text(content: bytes) -> str:
-    """Empty if it is damaged or needs a password, since students cannot open it either."""
-    import pypdfium2
+def _members(content: bytes) -> Iterator[tuple[str, bytes]] | None:
+    def read(archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:
+        for member in archive.namelist():
+            with suppress(*_UNREADABLE):
+                yield member, archive.read(member)
 
     try:
-        with closing(pypdfium2.PdfDocument(content)) as document:
-            return "\n".join(page.get_textpage().get_text_range() for page in document)
-    except pypdfium2.PdfiumError:
-        return ""
+        return read(zipfile.ZipFile(io.BytesIO(content)))
+    except _UNREADABLE:
+        return None
+
+
+def _pdf_text(content: bytes) -> str:
+    """A damaged page does not keep a reader from the others."""
+    import pypdfium2
+
+    texts = []
+    with suppress(pypdfium2.PdfiumError), closing(pypdfium2.PdfDocument(content)) as document:
+        for number in range(len(document)):
+            with suppress(pypdfium2.PdfiumError), closing(document[number]) as page:
+                texts.append(page.get_textpage().get_text_range())
+    return "\n".join(texts)
 
 
 def _unescaped(text: str) -> str:
