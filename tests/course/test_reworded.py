@@ -95,6 +95,22 @@ def test_distant_text_counts_once_the_key_has_changed_too(course):
     assert [*changes(course)] == ["fit", "eta"]
 
 
+@pytest.mark.parametrize("keys", ["recorded", "from an earlier fitmark"])
+@pytest.mark.parametrize(
+    ("now", "flagged"),
+    [
+        ("The data is simulated. Predict for 7 hours throughout.", ["fit", "eta"]),
+        ("The data is simulated. Hand in `odds` by Friday, and show `eta`.", ["fit"]),
+        ("The data is invented.", ["fit"]),
+    ],
+)
+def test_distant_text_counts_if_it_now_states_what_the_key_uses(course, keys, now, flagged):
+    if keys != "recorded":
+        next((course.state / "releases").rglob("*.keys")).unlink()
+    edit_source(course, "The data is simulated.", now)
+    assert [*changes(course)] == flagged
+
+
 def test_moving_and_removing_questions_rewords_none(course):
     cells = quiz()
     save_source(course.root, cells[:2] + cells[14:] + cells[2:11])
