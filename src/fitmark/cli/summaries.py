@@ -52,7 +52,8 @@ def print_results(results: Sequence[StudentResult], stories: Mapping[str, str] =
         others = f" and {len(students) - 8} more" if len(students) > 8 else ""
         say(f"{', '.join(students[:8])}{others}: {text}")
     if waiting := sum(len(result.waiting) for result in results):
-        say(f"\n{waiting} answers wait for a hand mark, worth the points under Waiting.")
+        wait = "answer waits" if waiting == 1 else "answers wait"
+        say(f"\n{waiting} {wait} for a hand mark, worth the points under Waiting.")
         say("Mark them with `fitmark mark`.")
 
 

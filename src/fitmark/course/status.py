@@ -78,7 +78,7 @@ def _marking_stage(course: Course, name: str, students: list[str]) -> tuple[str,
     if doubtful := sum(result.status in ("review", "failed") for result in results):
         state += f", {doubtful} to look at"
     if waiting := sum(len(result.waiting) for result in results):
-        state += f", {waiting} answers to mark by hand"
+        state += f", {waiting} answer{'s' * (waiting > 1)} to mark by hand"
     if doubtful or waiting:
         return state, f"fitmark mark {shlex.quote(name)}"
     if stale_pages:

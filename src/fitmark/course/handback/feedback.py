@@ -34,6 +34,7 @@ _CAUSES = {
     "environments": "environments changed",
     "fitmark": "fitmark was upgraded",
 }
+_SOFTWARE = ("libraries", "environments", "fitmark")
 
 
 @dataclass(frozen=True)
@@ -155,12 +156,15 @@ def _moves(result: StudentResult, before: Reported, now: Reported) -> Iterator[M
     if not names and before.score == now.score:
         return
     was = {"environments": None} | before.inputs
+    by_people = {q.id for q in result.questions if q.hand_marked and q.id in names}
+    if by_people == set(names):
+        was |= {name: now.inputs.get(name) for name in _SOFTWARE}
     causes = [
         cause
         for name, cause in _CAUSES.items()
         if names and was.get(name, now.inputs.get(name)) != now.inputs.get(name)
     ]
-    if any(question.hand_marked and question.id in names for question in result.questions):
+    if by_people:
         causes.append("hand marks")
     if before.penalty != now.penalty:
         causes.append("late penalty changed")
