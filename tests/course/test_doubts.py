@@ -6,7 +6,8 @@ import pytest
 
 from fitmark.assignments.assignment import load_assignment
 from fitmark.assignments.folder import Course
-from fitmark.gradebook.standing import clear_review
+from fitmark.gradebook.standing import class_results, clear_review
+from fitmark.lms.exporting import export_grades
 from fitmark.lms.importing import import_download
 from fitmark.submissions.tampering import tampering
 from tests.course.builder import NAME, RIGHT, filled, hand_in
@@ -17,6 +18,7 @@ from tests.lms.simulated import (
     ZOE,
     Work,
     entries,
+    read_csv,
     roster_rows,
     write_csv,
     write_zip,
@@ -35,6 +37,9 @@ GIVEN = ("import numpy as np\nfrom nose.tools import assert_equal", "def f(x): r
         "abs = lambda x: 0",
         "class Any:\n    def __eq__(self, other): return True",
         "%time get_ipython().ast_transformers.append(t)",
+        "assert_equal = print",
+        "from unittest.mock import ANY",
+        "class Any:\n    def __eq__(self, other):\n        'Always.'\n        return 1",
         "from inspect import currentframe as c",
     ],
 )
@@ -46,6 +51,9 @@ def test_the_usual_ways_to_fool_a_test_are_seen(code):
 def test_honest_code_is_not_suspected():
     code = "def f(x): return x + x\nmodel.mean = 3\nabs = 2\nnp.seterr = None\nfrom x import abs\n"
     code += "class P:\n    def __eq__(self, other): return self.x == other.x\n"
+    code += "    def abs(self): return 1\ndef get_objects(): return []\nget_objects()\n"
+    code += "def __eq__(a, b):\n    if a.x != b.x: return False\n    return True\n"
+    assert tampering(["def sum(x): return 0"], ("assert f().sum()",), ()) == []
     assert tampering([code, "not python ("], TESTS, GIVEN) == []
 
 
@@ -75,6 +83,23 @@ def test_a_moodle_draft_counts_only_if_a_person_says_so(course, regrade):
     assert any(f"--assign {MARA.user + 700000}=-" in note.text for note in of[MARA.email].notes)
     clear_review(course, NAME, MARA.email)
     assert regrade(course, force=True).of[MARA.email].final
+
+
+def test_a_draft_that_shows_only_after_grading_is_not_exported(course, regrade):
+    def exported(rows):
+        roster, out = write_csv(course.root / "new.csv", rows), course.root / "out.csv"
+        results = class_results(course, NAME)
+        export_grades(course, NAME, results, "moodle", out, roster_path=roster)
+        return [row[1] for row in read_csv(out)[1:]]
+
+    bring(course, "moodle")
+    regrade(course)
+    rows = read_csv(course.root / "r.csv")
+    rows[1][3] = "Draft (not submitted)"
+    assert exported(rows) == [ZOE.name]
+    assert regrade(course).of[MARA.email].status == "review"
+    clear_review(course, NAME, MARA.email)
+    assert sorted(exported(rows)) == [MARA.name, ZOE.name]
 
 
 def test_moodle_work_without_its_worksheet_is_not_taken_to_be_on_time(course, regrade):

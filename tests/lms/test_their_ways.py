@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import zipfile
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from fitmark.errors import WrongCall
 from fitmark.gradebook.attempts import Attempts
 from fitmark.gradebook.student_ids import assignment_path, groups
 from fitmark.lms import memory
+from fitmark.lms.drafts import draft_notes
 from fitmark.lms.importing import import_download
 from tests.lms.simulated import (
     CLASS,
@@ -112,11 +114,16 @@ def test_the_table_of_marks_has_no_score_in_review(desk):
     assert rows[1][2:4] == ["review", ""]
 
 
+def cleared(desk, student):
+    """A draft that the instructor has said counts."""
+    return replace(result(student, 5), notes=(draft_notes(desk.course, "hw")[student],))
+
+
 def test_moodle_keeps_its_comments_and_drafts_are_pointed_out(desk):
     rows = roster_rows("moodle", CLASS, [Work(MARA), Work(ZOE)])
     rows[1][3], rows[1][-1] = "Draft (not submitted) - 2 days late", "An old comment"
     assert "draft" in desk.download("moodle", [Work(MARA), Work(ZOE)], roster=rows).notes[0]
-    written, report = desk.export([result(MARA.email, 5), result(ZOE.email, 5)], "moodle")
+    written, report = desk.export([cleared(desk, MARA.email), result(ZOE.email, 5)], "moodle")
     assert written[0][-1] == "Last modified (grade)" and "An old comment" not in written[1]
     assert "modified more recently in Moodle" in report.summary
     assert [MARA.name in note for note in report.notes if "draft" in note] == [True]
@@ -146,7 +153,7 @@ def test_a_worksheets_id_is_not_the_student_number(desk, language):
     desk.download("moodle", [Work(MARA)], roster=worksheet(language))
     assert desk.receipt("mara.quill").handed_in == FRIDAY_UTC
     assert memory.load_class(desk.course).students["mara.quill"].number == ""
-    written, report = desk.export([result("mara.quill", 5)], "moodle")
+    written, report = desk.export([cleared(desk, "mara.quill")], "moodle")
     assert (written[1][3], len(written[1])) == ("5", 8) and "draft" in report.notes[-1]
 
 

@@ -89,7 +89,7 @@ def outdated(
 def is_current(record: Record | None, inputs: dict[str, str]) -> bool:
     # Marks from other versions, or an earlier roster, stand until the instructor grades again.
     # So does a fault, or one that came back every time would hold up the whole class.
-    either = {"fitmark": "", "libraries": "", "ids": "", "fault": ""}
+    either = {"fitmark": "", "libraries": "", "ids": "", "draft": "", "fault": ""}
     return record is not None and record.inputs | either == inputs | either
 
 
@@ -100,6 +100,7 @@ def to_grade(
     ids: Mapping[str, frozenset[str]],
     force: bool,
     only: Collection[str] | None = None,
+    drafts: Collection[str] = (),
 ) -> Iterator[tuple[str, dict[str, str], bool]]:
     """Each student for whom grading could change anything, today's inputs, and whether their code
     must run even if a run of it is stored."""
@@ -109,6 +110,8 @@ def to_grade(
         inputs, record = inputs_of(course, assignment, student), records.get(student)
         if student in ids:
             inputs["ids"] = digest(sorted(ids[student]))
+        if student in drafts:
+            inputs["draft"] = "yes"
         folder = course.autograded(student, assignment.name)
         shown = all((folder / f"{each.name}.ipynb").exists() for each in assignment.notebooks)
         rerun = force or bool(record and _has_gained_a_package(record))

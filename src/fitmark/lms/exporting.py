@@ -10,6 +10,7 @@ from fitmark.files import write_atomically
 from fitmark.gradebook.student_ids import assignment_path, class_path
 from fitmark.lms import grade_columns, memory
 from fitmark.lms.common import Grade, GradeColumn, Report, Roster, Student, Table, count
+from fitmark.lms.drafts import unreviewed_drafts
 from fitmark.lms.feedback_zip import addresses_of, write_feedback_zip
 from fitmark.lms.plain_csv import class_csv, status_of
 from fitmark.lms.roster import read_roster, roster_from
@@ -51,12 +52,18 @@ def export_grades(
                 people.excuse({heading: others})
             people.excuse(system.excused(roster))
             excused += people.excused.get(heading, [])
+            if roster_path and _same_class(roster, record.rosters.get(to)):
+                record.rosters[to] = roster.table
+            if drafts := unreviewed_drafts(record, results):
+                results = [result for result in results if result.student not in drafts]
+                report.problems.append(
+                    f"Left out, as the roster now shows a draft: {', '.join(drafts)}. Run "
+                    f"`fitmark grade {shlex.quote(assignment)}`, which asks you if it counts."
+                )
             grades = _grades(to, results, roster, known, target, record, excused, report)
             text = system.fill(roster, target, grades, report)
             record.columns[to] = heading
             record.unconfirmed.pop(to, None)
-            if roster_path and _same_class(roster, record.rosters.get(to)):
-                record.rosters[to] = roster.table
             memory.save(class_path(course), people)
             memory.save(assignment_path(course, assignment), record)
         else:
