@@ -19,6 +19,7 @@ from fitmark.gradebook.freshness import ids_allowed, to_grade
 from fitmark.gradebook.records import Record, read_records
 from fitmark.gradebook.register import register
 from fitmark.gradebook.score_writer import ScoreWriter
+from fitmark.lms.drafts import draft_notes
 from fitmark.results import StudentResult
 from fitmark.runner.cores import usable_cores
 
@@ -50,9 +51,10 @@ def grade(
         records = read_records(gradebook, name)
         records |= ScoreWriter(course, gradebook, name).hold_those_gone(records, assignment.inputs)
         ids = ids_allowed(course, gradebook, assignment)
+        wanted = to_grade(course, assignment, records, ids, force, only, draft_notes(course, name))
         tasks = [
             Task(student, inputs, rerun, ids.get(student, frozenset()))
-            for student, inputs, rerun in to_grade(course, assignment, records, ids, force, only)
+            for student, inputs, rerun in wanted
         ]
         to_run = sum(task.rerun or _is_new(task, records.get(task.student)) for task in tasks)
         # Before the runner, whose threads would rule out a fork.
