@@ -105,3 +105,22 @@ def test_a_text_column_is_verified_and_worked():
 )
 def test_an_authors_error_names_the_cure(region, cure):
     assert cure in key_of(FIT, region).questions["q2"].error
+
+
+@pytest.mark.parametrize(
+    ("odds", "outcome"),
+    [
+        ("1 to 4", "correct"), ("1 in 4", "manual"), ("1 in 5", "manual"),
+        ("1:4 against", "manual"), ("OR 0.25", "manual"), ("0.25 or 4", "unanswered"),
+        (1e-320, "wrong"),
+    ],
+)  # fmt: skip
+def test_odds_that_need_a_person_and_odds_that_do_not(odds, outcome):
+    key = key_of('key.expect("odds", key.odds(probability=0.2))')
+    assert hand_in(key, odds=odds).outcome == outcome
+
+
+@pytest.mark.parametrize(("last", "credit"), [("", 0), ("print('m =', d.debt.mean())", 1)])
+def test_a_cell_that_prints_hundreds_of_numbers(last, credit):
+    key = key_of('key.expect("m", key.mean("d", "debt"))')
+    assert sit(key, f"for x in d.debt: print(x + 0.001)\n{last}")[0].credit == credit

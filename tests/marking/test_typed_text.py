@@ -96,3 +96,52 @@ def test_the_check_accepts_them_and_suggests_a_name(capsys):
     assert capsys.readouterr().out.count("right form") == 2
     with pytest.raises(NotReady, match="Did you mean LR"):
         exec("check.number('lr')", names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p != 0.3", "p <= 0.05", "never 0.3", "inverse of 4", "logit 0.3", "double 0.3", "neg 2",
+        "4:1 against", "3 hundred", "5 per thousand", "3 and a half", "3 and above", "2 (negative)",
+        "0.1 (perhaps 0.2)", "0.1 (not sure, or 0.2)", "0.1 but perhaps it is 0.2",
+        "a is " * 100 + "1" * 499 + "!", "1" * 500 + "/" + "1" * 498 + "!",
+    ],
+    ids=lambda text: text[:30],
+)  # fmt: skip
+def test_a_number_is_not_taken_from_words_that_change_it(text):
+    with pytest.raises(ValueError):
+        numbers_in(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("decrease: 12%", [-12]), ("12% (a fall)", [-12]), ("-12 (a fall)", [-12]),
+        ("12% more dropouts", [12]), ("lower 12%, upper 20%", [12, 20]), ("lower limit 12", [12]),
+        ("lower = 1.5 upper = 2.5", [1.5, 2.5]), ("95% confidence", [95]), ("equal to 3", [3]),
+        ("1.5 (OR)", [1.5]),
+    ],
+)  # fmt: skip
+def test_which_way_a_change_in_per_cent_goes(text, numbers):
+    assert numbers_in(text, in_per_cent=True) == numbers
+
+
+@pytest.mark.parametrize(
+    "text", ["12% higher for lower incomes", "falls by 12% to 20%", "14 falls", "no fall of 12%"]
+)
+def test_a_change_that_could_go_either_way(text):
+    with pytest.raises(ValueError):
+        numbers_in(text, in_per_cent=True)
+
+
+@pytest.mark.parametrize(
+    "text", ["b is wrong", "b isn't right", "b, perhaps c", "b and c because of x", "d.f. are 3"]
+)
+def test_a_first_letter_that_is_not_the_whole_choice(text):
+    with pytest.raises(ValueError):
+        letters_in(text, set("abcd"))
+
+
+@pytest.mark.parametrize("text", ["b, not c", "b, since c = 0", "b. Not linear", "b: a poor fit"])
+def test_a_first_letter_that_is(text):
+    assert letters_in(text, set("abcd")) == {"b"}

@@ -26,18 +26,20 @@ from fitmark.marking.response import CodeCell, Response
 
 _LETTERS = r"[\[({\"']?\s*[A-Za-z](?:\s*,\s*[A-Za-z])*,?\s*[\])}.]?"
 # In a sentence, whole numbers are its setting: "For 5 points the odds ratio is 2.2".
-_DECIMAL = re.compile(r"(?<![\w.])[-−]?[\d,]*\d\.\d+(?:e-?\d+)?(?:%(?: \w+)?)?")
+_DECIMAL = re.compile(r"(?<![\w.])[-−]?[\d,]{0,20}\d\.\d+(?:e-?\d+)?(?:%(?: \w+)?)?")
 # What statsmodels prints unasked, and its summaries, are nobody's answer.
 _NOT_AN_ANSWER = re.compile(
-    r"^={20}(?s:.*)^={20}.*|^\s*(Current function value|Iterations|\w+ evaluations)\b.*|np\.\w+",
+    r"^={20}(?s:.*)^={20}.*|np\.\w+"
+    r"|^[ \t]*(Current function value|Iterations|\w+ evaluations)\b.*",
     re.MULTILINE,
 )
-_SERIES = re.compile(r"((?:^\S.*  +\S+\n)+)(?:Name: .*)?dtype: .*", re.MULTILINE)
+_SERIES = re.compile(r"((?:^\S.*  \S+\n)+)((?:Name: .*)?dtype: .*)?", re.MULTILINE)
 _NEXT_LABEL = re.compile(
     r"[,;|]? (?<=[\d,;|] )(?!to |and |or )(?=[A-Za-z]\w*(?: ?[=:]| -?\d+\.\d))"
 )
 _WHOLE = "series"
 _LONGEST_PRINTED = 20_000
+_MOST_COMPARED = 40
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,9 @@ def find_strays(
             candidates = _distinct(candidates, earlier) or candidates
         if len(candidates) > len(wanted) and kind == "numbers" and not any(map(_counts, wanted)):
             candidates = [x for x in candidates if not _is_whole(_numbers(x.captured))]
-        # A variable has the digits that printing it dropped.
-        candidates = [replace(_distinct([x, *held])[0], label=x.label) for x in candidates]
+        if len(candidates) > _MOST_COMPARED:
+            continue
+        candidates = [_in_full(x, held) for x in candidates]
         if not candidates and len(wanted) == 1:
             results = [x for x in held if kind == "model" or not _is_built_on(x.name, cells)]
             candidates = _distinct((results or held) + on_show, used)
@@ -126,6 +129,12 @@ def named_values(asked: Expectation, response: Response, reserved: Collection[st
     names = [re.sub(r"\d", "", x.label or x.name) for x in strays]
     alone = (names.count(x) == 1 and not near_names(asked.variable, [x]) for x in names)
     return [x.captured for x in compress(strays, alone)]
+
+
+def _in_full(shown: Stray, held: list[Stray]) -> Stray:
+    """A variable has the digits that printing it dropped."""
+    twins = [x for x in held if _is_same(x.captured, shown.captured)]
+    return replace(_distinct([shown, *twins])[0], label=shown.label)
 
 
 def _stored(cells: list[CodeCell], besides: Collection[str]) -> list[Stray]:
@@ -260,6 +269,9 @@ def _numbers(captured: Any) -> np.ndarray | None:
 
 def _distinct(strays: list[Stray], used: Sequence[Any] = ()) -> list[Stray]:
     """One of each value, in its fullest form, less those that are other answers."""
+    # Comparing every pair is slow, and so many hold no one answer.
+    if len(strays) > _MOST_COMPARED:
+        return strays
     kept: list[Stray] = []
     for stray in strays:
         if any(_is_same(stray.captured, other) for other in used):
@@ -302,12 +314,17 @@ def _shown(cell: CodeCell, missing: Sequence[Expectation]) -> Iterator[Stray]:
         yield Stray(last, SHOWN)
 
 
+def _on_one_line(series: re.Match[str]) -> str:
+    entries = [line.split()[-1] for line in series[1].split("\n")[:-1]]
+    return " ".join([f"{_WHOLE}:", *entries]) if series[2] else series[0]
+
+
 def _printed(text: str, shapes: list[tuple[int, ...]]) -> Iterator[tuple[str, str]]:
     """Each line's label, and what follows it."""
     if len(text) > _LONGEST_PRINTED:
         return
     text = _NOT_AN_ANSWER.sub("", text)
-    text = _SERIES.sub(lambda x: " ".join([f"{_WHOLE}:", *re.findall(r"(\S+)\n", x[1])]), text)
+    text = _SERIES.sub(_on_one_line, text)
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     for rows, columns in (shape for shape in shapes if len(shape) == 2):
         if rows <= len(lines) <= rows + 2:

@@ -76,7 +76,7 @@ def _nested(numbers: Any) -> str:
 def typed_unit(numbers: Any) -> Any:
     """The last place in which each number was typed, as far as its digits show."""
     places = [Decimal(f"{x:.8g}").normalize().as_tuple().exponent for x in np.ravel(numbers)]
-    return np.minimum(10.0 ** np.reshape(places, np.shape(numbers)), 1)
+    return np.clip(10.0 ** np.reshape(places, np.shape(numbers)), math.ulp(0), 1)
 
 
 def is_blank(value: Any) -> bool:
@@ -148,11 +148,15 @@ def _numbers(value: Any, scale: str | None) -> Any:
 
 def _from_text(text: str, scale: str | None) -> float | list[float]:
     if scale == "odds":
+        # Odds of "1 in 5" may be 1/5 or 1/4.
+        if re.search(r"\d (in|out of) \d", text):
+            raise InOwnWords("gives odds as a chance")
         text = text.replace(" to ", ":")
     try:
         numbers = numbers_in(text, in_per_cent=scale == "percent")
     except ValueError:
-        is_one_answer = re.search(r"\d", text) and not re.search(r"\b(or|maybe)\b", text)
+        guesses = re.split(r"\b(?:or|maybe)\b", text)
+        is_one_answer = sum(bool(re.search(r"\d", each)) for each in guesses) == 1
         unclear = InOwnWords if is_one_answer else Unreadable
         raise unclear("is text that does not spell a number") from None
     return numbers if len(numbers) > 1 else numbers[0]
