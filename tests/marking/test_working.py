@@ -45,7 +45,58 @@ def test_a_variable_that_holds_the_right_number_excuses_nothing():
 
 
 def test_nor_does_one_that_has_given_a_right_answer():
-    first = "b = fit.params\nratio = np.sin(b.debt) + 7"
+    first = "b = fit.params.round(9)\nratio = np.sin(b.debt) + 7"
     last = "other = np.cos(b.score) + 7"
     assert outcomes(first, "eta = b @ [1, 700, 3]", last) == ["wrong", "correct", "wrong"]
     assert outcomes(first, "eta = fit.params @ [1, 700, 3]", last)[-1] == "manual"
+
+
+@pytest.mark.parametrize(
+    ("shared", "later"),
+    [
+        ("b = fit.params", "wrong"),
+        ("m = fit\nb = m.params.copy()", "wrong"),
+        ("b = fit.bse", "manual"),
+        ("m = smf.probit('y ~ score + debt', d).fit()\nb = m.params", "manual"),
+    ],
+)
+def test_nor_does_another_name_for_the_fit_s_coefficients(shared, later):
+    first = f"{shared}\nratio = np.sin(b.debt) + 7"
+    assert outcomes(first, "eta = 3.3 * b.sum()", OTHER)[1] == later
+
+
+@pytest.mark.parametrize(
+    ("shared", "later"),
+    [
+        ("rows = d[d.score > 700]", "wrong"),
+        ("rows = d.loc[d['score'] > 700].copy()", "wrong"),
+        ("rows = d.query('score > 700')", "wrong"),
+        ("rows = d[d.score >= 700]", "manual"),
+        ("rows = d[~(d.score > 700)]", "manual"),
+        ("d['double'] = 2 * d.debt\nrows = d.copy()", "wrong"),
+        ("d['high'] = d.score > 750\nrows = d[d.high]", "manual"),
+        ("d['score'] = d.score + 9\nrows = d[d.score > 700]", "manual"),
+    ],
+)
+def test_nor_do_the_right_rows_or_a_column_that_is_not_used(shared, later):
+    key = key_of(
+        *(f'key.expect("{x}", key.mean("d", "{x}", rows="score > 700"))' for x in ("debt", "years"))
+    )
+    verdicts = sit(key, f"{shared}\ndebt = rows.debt.std()", "years = rows.years.std()")
+    assert verdicts[1].outcome == later
+
+
+def test_a_ratio_and_its_interval_that_are_both_left_as_logs_are_both_named():
+    key = key_of(
+        'key.expect("fit", key.logit("y ~ score + debt", data="d"))',
+        'key.expect("ratio", key.odds_ratio("fit", "debt"))',
+        'key.expect("limits", key.ratio_interval("fit", "debt"))',
+    )
+    verdicts = sit(key, FIT, "ratio = fit.params.debt", "limits = fit.conf_int().loc['debt']")
+    assert verdicts[2].mistake == "interval-not-exponentiated"
+
+
+def test_a_number_that_the_key_worked_out_is_not_given_away():
+    key = key_of('key.expect("x", key.quantity(lambda a, b: a + b, a=np.log(7), b=5))')
+    (part,) = sit(key, "x = np.sqrt(np.log(7)) + 5")[0].parts
+    assert part.mistake and "1.94" not in part.message

@@ -98,6 +98,9 @@ def diagnose(given: Parsed, expectation: Expectation, bases: list[Basis]) -> Dia
             # A few digits agree with too much for the rest to be ruled out.
             roughly = agreeing if _digits(given) >= 4 else roughly
             break
+    # A slip that needs no earlier one is the plainer account of the same number.
+    if all(each.agrees for each in roughly) and _digits(given) >= _UNROUNDED:
+        roughly = [each for each in roughly if not each.basis.slips] or roughly
     if roughly:
         # Slips on the way that give every digit of an unrounded answer are one calculation.
         same = rank == ON_THE_WAY and roughly[0].agrees and _digits(given) >= _UNROUNDED

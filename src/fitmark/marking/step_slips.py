@@ -106,7 +106,9 @@ def _inputs(step: Quantity, start: Evaluation) -> Iterator[_Input]:
         if each.earlier:
             yield _Input(each, f"`{each.earlier.variable}`", point)
         elif not each.inputs and isinstance(point, float):
-            yield _Input(each, f"{point:g}", point)
+            # A long number was worked out by the key, so the student must not be shown it.
+            is_given = float(f"{point:g}") == point
+            yield _Input(each, f"{point:g}" if is_given else "one of the inputs", point)
         elif name not in step.inherits and (noun := _NOUNS.get(each.scale or "", _NOUNS.get(name))):
             yield _Input(each, noun + " for the whole step" * (each.for_units != 1), point)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -24,6 +25,9 @@ from fitmark.results import Part
 _MOST_NUMBERS = 16
 # How far a number moves when it is copied to four digits.
 _COPIED = 6e-4
+# What is taken whole from a fit or a table, with no room for a slip.
+_AS_IT_IS = {"params", "cov_params", "copy", "values", "to_numpy", "exp"}
+_FILTER = re.compile(r"\w+ = (\w+)(?:\.query\((.+)\)|(?:\.loc)?\[(.+)\])")
 
 
 @dataclass(eq=False)
@@ -32,6 +36,8 @@ class _Line:
     uses: dict[str, _Line]
     number: float
     """What it gave its variable, or NaN where that is not one number."""
+    column: str | None = None
+    """The one column that it sets, in a table that was handed out."""
 
 
 @dataclass
@@ -87,8 +93,15 @@ class Working:
         sound = {line for each in right for line in self._behind(each)}
         for each in lost:
             is_sound = _holds_a_step(answer.expectation, each.expectation)
-            doubted = self._behind(answer, is_sound).keys() - sound
-            if not doubted.isdisjoint(self._behind(each)):
+            lines = self._behind(answer, is_sound)
+            shared = (lines.keys() - sound) & self._behind(each).keys()
+            mentioned = {word for line in lines for word in _words_read(line.code)}
+            if any(
+                (line.column is None or line.column in mentioned or answer.expectation.answer.model)
+                and not _only_renames(line, _followed(answer.expectation))
+                and not _keeps_the_right_rows(line, answer.expectation, each.expectation)
+                for line in shared
+            ):
                 return each.expectation.variable
         return None
 
@@ -96,9 +109,7 @@ class Working:
         self, answer: _Answer, is_sound: Callable[[_Line], bool] = lambda _: False
     ) -> dict[_Line, None]:
         """The nearest first. They end at the answers that the key follows for itself."""
-        asked = answer.expectation
-        fits = [each for each in asked.neighbours if each.answer.model and asked.answer.model]
-        followed = {each.variable for each in (*asked.earlier, *fits)}
+        followed = _followed(answer.expectation)
         first = self._scope(answer.after).get(answer.held_as)
         queue = [first] if first else []
         lines: dict[_Line, None] = {}
@@ -119,6 +130,63 @@ class Working:
         return self._scopes[after]
 
 
+def _followed(asked: Expectation) -> set[str]:
+    fits = [each for each in asked.neighbours if each.answer.model and asked.answer.model]
+    return {each.variable for each in (*asked.earlier, *fits)}
+
+
+def _only_renames(line: _Line, followed: set[str]) -> bool:
+    """As `b = fit.params` does, for the fit that is asked about, or `df = loans.copy()`."""
+    while isinstance(line.code, ast.Assign) and isinstance(line.code.targets[0], ast.Name):
+        node = line.code.value
+        while not isinstance(node, ast.Name):
+            match node:
+                case ast.Call(func=ast.Attribute() as inner, args=[], keywords=[]):
+                    node = inner
+                case ast.Attribute(value=whole, attr=name) if name in _AS_IT_IS:
+                    node = whole
+                case _:
+                    return False
+        if node.id in followed:
+            return True
+        if node.id not in line.uses or line.uses[node.id].column:
+            # It was handed out, and a worked example's fit is the wrong one.
+            return "params" not in _words_read(line.code)
+        line = line.uses[node.id]
+    return False
+
+
+def _keeps_the_right_rows(line: _Line, *expectations: Expectation) -> bool:
+    """It filters a table by the very condition that the key has in `rows=`."""
+
+    def terms(condition: str) -> list[str]:
+        return re.findall(r"[\w.]+|[-<>=!~|*/+]+", re.sub(r"\band\b", "", condition))
+
+    with suppress(RecursionError, ValueError):
+        if found := _FILTER.fullmatch(ast.unparse(line.code).removesuffix(".copy()")):
+            theirs = terms(re.sub(rf"\b{found[1]}\b\.?", "", found[2] or found[3]))
+            reads = (step.reads for each in expectations for step in each.answer.tree)
+            return any(x and x[0] == found[1] and terms(x[1] or "") == theirs for x in reads)
+    return False
+
+
+def _words_read(code: ast.AST) -> Iterator[str]:
+    """Any of them may be a column's name."""
+    for node in ast.walk(code.value if isinstance(code, ast.Assign) else code):
+        if isinstance(node, ast.Attribute):
+            yield node.attr
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from re.findall(r"\w+", node.value)
+
+
+def _column_set(code: ast.AST, scope: dict[str, _Line]) -> str | None:
+    match code:
+        case ast.Assign([ast.Subscript(ast.Name(table), ast.Constant(str(column)))]):
+            is_handed_out = table not in scope or scope[table].column
+            return column if is_handed_out and column.isidentifier() else None
+    return None
+
+
 def _may_explain(earlier: _Answer, expectation: Expectation, part: Part) -> bool:
     if not earlier.part or earlier.part.credit == 1:
         return False
@@ -134,7 +202,7 @@ def _read(cell: CodeCell, scope: dict[str, _Line]) -> None:
         for names, code in _definitions(statement):
             uses = {name: scope[name] for name in _used(code) if name in scope}
             number = cell.numbers.get(names[0], math.nan) if len(names) == 1 else math.nan
-            lines |= dict.fromkeys(names, _Line(code, uses, number))
+            lines |= dict.fromkeys(names, _Line(code, uses, number, _column_set(code, scope)))
         if cell.own:
             scope |= lines
         else:
@@ -163,7 +231,8 @@ def _set(code: ast.AST) -> list[str]:
             while isinstance(node, (ast.Subscript, ast.Attribute)):
                 node = node.value
             names += [node.id] if isinstance(node, ast.Name) else []
-    return [name for name in dict.fromkeys(names) if name not in _local(code)]
+    local = _local(code)
+    return [name for name in dict.fromkeys(names) if name not in local]
 
 
 def _used(code: ast.AST) -> list[str]:
