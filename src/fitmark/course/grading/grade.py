@@ -86,7 +86,7 @@ def _workers_for(to_mark: int, to_run: int, runner: Runner) -> int:
     if to_mark < SMALLEST_CLASS:
         return 0
     cores = min(runner.jobs or usable_cores(), _MOST_WORKERS)
-    # Marking a notebook takes about a sixth as long as running it, and each worker has imports.
+    # Marking a notebook takes about a quarter as long as running it, and each worker has imports.
     return math.ceil(cores / 4) if 2 * to_run > to_mark and not runner.scheduler else cores
 
 
