@@ -58,7 +58,7 @@ def _text_measured_once() -> Iterator[None]:
             sizes[key] = measure(renderer, s, prop, ismath)
         return sizes[key]
 
-    RendererAgg.get_text_width_height_descent = remembered  # type: ignore[method-assign, assignment]
+    RendererAgg.get_text_width_height_descent = remembered  # type: ignore[method-assign]
     try:
         yield
     finally:
