@@ -290,8 +290,10 @@ def letters_in(text: str, letters: Collection[str]) -> set[str]:
     padding += (
         r"|\bi(.d| would)? (think|choose|say|guess|pick)\b|\b(is|are) (true|right|correct)\W*$"
     )
-    text = re.sub(padding, " ", text.casefold())
+    typed, text = text, re.sub(padding, " ", text.casefold())
     words = re.findall(r"[^\W_]+", text)
+    if not words and any(map(str.isalpha, typed)):  # "Both" may be an option's own word.
+        raise ValueError(typed)
     if all(word in letters or (len(word) == 1 and word.isalpha()) for word in words):
         return set(words)
     if all(set(word) <= set(letters) and len(set(word)) == len(word) for word in words):
@@ -377,7 +379,9 @@ class _Check:
 
     def _letters(self, name: str, letters: str, most: int, form: str) -> None:
         answer, options = self._find(name), set(letters.lower())
-        items = np.ravel(np.array(list(answer) if isinstance(answer, set) else answer, object))
+        given = np.ravel(np.array(list(answer) if isinstance(answer, set) else answer, object))
+        # An option's words may be a number, such as a threshold of 0.3.
+        items = [str(item) if isinstance(item, float) else item for item in given]
         if not all(isinstance(item, str) for item in items):
             raise NotReady(f"{name} should be {form}.")
         try:

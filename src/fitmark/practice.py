@@ -27,8 +27,13 @@ _VERDICTS = {
     "follow_through": "✓ Right, given your earlier answers",
     "partial": "Partly right",
     "unanswered": "No answer yet",
+    "manual": "Not marked",
     "key_error": "This question cannot be marked",
 }
+_NO_MARKER = (
+    "In the assignment, a person would mark this. Store a plain number or letter, and put right "
+    "any earlier answer that it rests on."
+)
 _checked: dict[int | None, dict[tuple[str, str], dict[str, Any]]] = {}
 """By variant, each answer as it stood when it was last marked."""
 
@@ -53,7 +58,8 @@ def mark(notebook: str, question: str) -> None:
     typed = tuple(map(marking.CodeCell, shell.user_ns.get("In", ())))
     responses.append(marking.Response(question, checked[notebook, question], typed))
     lines = [
-        f"**{_VERDICTS.get(part.outcome, '✗ Not right')}** (`{part.variable}`). {part.message}"
+        f"**{_VERDICTS.get(part.outcome, '✗ Not right')}** (`{part.variable}`). "
+        + (_NO_MARKER if part.outcome == "manual" else part.message)
         for part in marking.mark(key, responses)[question].parts
     ]
     display(Markdown("\n\n".join(lines)))

@@ -145,3 +145,9 @@ def test_a_first_letter_that_is_not_the_whole_choice(text):
 @pytest.mark.parametrize("text", ["b, not c", "b, since c = 0", "b. Not linear", "b: a poor fit"])
 def test_a_first_letter_that_is(text):
     assert letters_in(text, set("abcd")) == {"b"}
+
+
+@pytest.mark.parametrize("pick", [0.3, "0.3", "Both"])
+def test_the_check_lets_an_option_s_own_words_through(pick, capsys):
+    exec("check.choice('pick', 'abc')", {"check": check, "pick": pick})
+    assert "Its letter is safer" in capsys.readouterr().out
