@@ -2,8 +2,8 @@
 
 import re
 
-from tests.course.builder import NAME, RIGHT, hand_in
-from tests.desk.classroom import ESSAY, ODDS
+from tests.course.builder import NAME, RIGHT, hand_in, page_of
+from tests.desk.classroom import ESSAY, ODDS, fitmark
 
 
 def test_the_key_and_the_earlier_slip_stand_beside_the_answer(course, regrade, ana):
@@ -20,6 +20,11 @@ def test_the_key_and_the_earlier_slip_stand_beside_the_answer(course, regrade, a
     assert right[:5] in answer["worked"]
     essay = ana.open(ESSAY, "x1")
     assert essay["worked"] == essay["rests_on"] == ""
+
+    ana("save", question=ODDS, seen=answer["seen"], points=1)
+    fitmark(course, "feedback", NAME)
+    page = page_of(course, "x1")
+    assert "Why it went to a marker" in page and "the automatic one" not in page
 
 
 def test_the_same_words_are_two_answers_after_different_slips(course, regrade, ana):

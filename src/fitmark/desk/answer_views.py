@@ -93,7 +93,7 @@ def _worked(desk: MarkingDesk, topic: Topic, student: str) -> str:
     if topic.question.kind != "key":
         return ""
     steps = desk.pages.worked(desk.results[student], topic.notebook, topic.question)
-    return "".join(map(verdict_prose, steps))
+    return "".join(map(staff_prose, steps))
 
 
 def _earlier_work(

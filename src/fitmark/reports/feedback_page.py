@@ -104,6 +104,7 @@ def _question(section: Section) -> dict[str, Any]:
         "tone": tone,
         "label": label,
         "held": _is_held(question),
+        "was_held": any(part.credit is None for part in question.parts),
         "reason": "; ".join(named) if named and not question.hand_marked else label,
         "prompt": _without_title(section.prompt, question.title),
         "given": given_blocks(section.given),
