@@ -80,7 +80,7 @@ def term_totals(
     """The options overrule fitmark.toml."""
     settings = course.settings
     by_assignment: dict[str, dict[str, StudentResult]] = {}
-    weight_of = {}
+    weight_of, unused = {}, []
     for name in dict.fromkeys(only or course.assignments()):
         stated = (weights or {}).get(name, settings.of(name).weight)
         results = _revealed(course, name, _current_results(course, name))
@@ -88,9 +88,11 @@ def term_totals(
         if stated == 0 or (begun and not any(result.max_score for result in results.values())):
             report.notes.append(f"{name} is not counted, as it is worth nothing.")
         elif not (begun or stated or only):
-            report.notes.append(f"{name} is not counted, as it has no work and no weight.")
+            unused.append(name)
         else:
             by_assignment[name], weight_of[name] = results, stated or 1.0
+    if unused:
+        report.notes.append(f"Not counted, with no work and no weight: {', '.join(unused)}.")
     if not by_assignment:
         raise WrongCall("No assignment has any work yet, so there is nothing to total.")
     droppable = [name for name in by_assignment if settings.of(name).droppable]
