@@ -117,7 +117,7 @@ def find_strays(
     return found
 
 
-def named_values(asked: Expectation, response: Response, reserved: Collection[str]) -> list[Any]:
+def named_values(asked: Expectation, response: Response, reserved: Collection[str]) -> list[Stray]:
     """Numbers of its form that the cells store or print under names of their own."""
     cells = [cell for cell in response.cells if cell.own]
     if _kind(asked) != "numbers" or any(x.failure and sets(x, asked.variable) for x in cells):
@@ -128,7 +128,7 @@ def named_values(asked: Expectation, response: Response, reserved: Collection[st
     # `try1` beside `try2` is a pair of guesses.
     names = [re.sub(r"\d", "", x.label or x.name) for x in strays]
     alone = (names.count(x) == 1 and not near_names(asked.variable, [x]) for x in names)
-    return [x.captured for x in compress(strays, alone)]
+    return list(compress(strays, alone))
 
 
 def _in_full(shown: Stray, held: list[Stray]) -> Stray:

@@ -112,8 +112,8 @@ class Marker:
             value = restore(stray.captured if stray else response.answers.get(variable))
             if is_blank(value) and expectation.answer.model and only_summarised(response):
                 return Part(variable, "manual", None, message=sentences.only_summarised(variable))
-            if is_blank(value) and self._is_among_others(expectation, response):
-                return Part(variable, "manual", None, message=sentences.among_others(variable))
+            if is_blank(value) and (others := self._among_others(expectation, response)):
+                return Part(variable, "manual", None, "", sentences.among_others(variable, others))
             if is_blank(value):
                 return self._absent(variable, response)
             try:
@@ -150,10 +150,15 @@ class Marker:
         is_text = isinstance(Evaluation().value(expectation.answer).point, Words)
         return (mark_text_column if is_text else mark_numbers)(value, expectation, self._history)
 
-    def _is_among_others(self, expectation: Expectation, response: Response) -> bool:
+    def _among_others(self, expectation: Expectation, response: Response) -> list[str]:
         """A person may see at once which of several values was meant, so that is not a zero."""
-        values = named_values(expectation, response, self._reserved)
-        return any(is_right(restore(each), expectation, self._history) for each in values)
+        strays = named_values(expectation, response, self._reserved)
+        values = [(each.label or each.name, restore(each.captured)) for each in strays]
+        if not any(is_right(value, expectation, self._history) for _, value in values):
+            return []
+        return [
+            f"{name} = {f'{x:.6g}' if isinstance(x, float) else describe(x)}" for name, x in values
+        ]
 
     def _is_left_over(self, variable: str, response: Response) -> bool:
         """The name still holds the answer to an earlier question, and no code here set it."""

@@ -168,10 +168,10 @@ def misplaced(variable: str, name: str | None) -> str:
     return f"You stored this as {plain(name[:60])}, not `{variable}`. That costs nothing."
 
 
-def among_others(variable: str) -> str:
+def among_others(variable: str, values: list[str]) -> str:
     return (
         f"Your cell has several values, and none is stored as `{variable}`. Your instructor will "
-        "see which you meant."
+        f"see which you meant: {plain(', '.join(values))}."
     )
 
 
