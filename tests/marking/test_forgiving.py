@@ -124,3 +124,10 @@ def test_odds_that_need_a_person_and_odds_that_do_not(odds, outcome):
 def test_a_cell_that_prints_hundreds_of_numbers(last, credit):
     key = key_of('key.expect("m", key.mean("d", "debt"))')
     assert sit(key, f"for x in d.debt: print(x + 0.001)\n{last}")[0].credit == credit
+
+
+def test_the_values_that_a_person_must_choose_among_are_listed_briefly():
+    code = "print('mean:', d.debt.mean())\nfor i in range(1, 90): print('x' * i, '=', i + 4.5)"
+    (part,) = sit(key_of('key.expect("m", key.mean("d", "debt"))'), code)[0].parts
+    assert part.outcome == "manual"
+    assert "mean" in part.message and len(part.message) < 600

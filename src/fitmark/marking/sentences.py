@@ -4,6 +4,7 @@ Nothing here may hold an expected value, and a student's own text goes through `
 """
 
 import re
+import textwrap
 from collections.abc import Sequence
 
 from fitmark.calculation.mistakes import TITLES
@@ -169,9 +170,10 @@ def misplaced(variable: str, name: str | None) -> str:
 
 
 def among_others(variable: str, values: list[str]) -> str:
+    listed = plain(textwrap.shorten(", ".join(values), 300, placeholder=" and more"))
     return (
         f"Your cell has several values, and none is stored as `{variable}`. Your instructor will "
-        f"see which you meant: {plain(', '.join(values))}."
+        f"see which you meant: {listed}."
     )
 
 
