@@ -207,19 +207,31 @@ class NotReady(AssertionError):
 
 # Marking reads text and names with the next three functions too, so a check cannot disagree.
 
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _TYPED_NUMBER = re.compile(
-    rf"""(?:(?:(?![,;]\ ).)*=|[^=:]*[a-z][^=:]*(?::|\ is\ ))?
+    rf"""(?:(?:(?![,;]\ |[<>!]=|\.\d+\ [a-z]\w*\ ?=).)*=|[^=:a-z]*[a-z][^=:]*(?::|\ is\ ))?
     \ ?(?P<before>(?:[a-z][a-z_-]*[.,]?\ ){{0,8}})[≈~#x×]?\ ?
     (?P<sign>[-+]?)[$£€]?\ ?(?P<top>-?{_NUMBER})(?:\ ?[/:]\ ?(?P<bottom>{_NUMBER}))?
     \ ?(?P<unit>[%$£€×]?(?:[,/]?\ ?[a-z]+\b){{0,8}})\.?""",
     re.VERBOSE,
 )
-# Words that change what a number means: anywhere, and then only in front of it.
-_HEDGES = {"or", "not", "maybe", "least", "most", "squared", "e", "pi"}
-_MODIFIERS = {"minus", "negative", "below", "above", "under", "over", "than", "to", "exp", "log"}
-_MODIFIERS |= {"ln", "sqrt", "root", "half", "twice"}
-_FALLS = r"\b(decreas|declin|drop|fall|fell|fewer|less|lower|reduc|smaller|down)"
+# Words that change what a number means: on either side of it, in front of it, and after it.
+_EITHER_SIDE = r"or|not|maybe|least|most|squared?|e|pi|minus|half|halves"
+_IN_FRONT = re.compile(
+    rf"\b({_EITHER_SIDE}|isnt|never|cannot|neg|negative|below|above|under|over|beyond|within"
+    r"|exceeds|less|greater|than|(?<!equal )to|exp|expit|exponential|ln|log|logit|logarithm|sqrt"
+    r"|root|twice|double|times|third|quarter|inverse|reciprocal|complement)\b"
+)
+_AFTER = re.compile(
+    rf"\b({_EITHER_SIDE}|against|cubed|factorial|hundred|billion|(ten|hundred|thousand)ths?"
+    r"|per (thousand|million)|and (above|below|over|under|up)|negative$|plus$)\b"
+)
+_SECOND_GUESS = r"\b(or|maybe|perhaps|possibly)\b"
+_FALLS = re.compile(
+    r"\b((decreas|declin|reduc)\w*|drop(s|ped)?|falls?|fell|fewer|less|smaller|down|loss|cut|below"
+    r"|lower(?! limit| bound|.*upper))\b"
+)
+_RISES = re.compile(r"\b(increas\w*|rises?|rose|more|higher|larger|greater|up|no)\b")
 _SPELT = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
 
@@ -228,16 +240,25 @@ def numbers_in(text: str, in_per_cent: bool = False) -> list[float]:
     """The numbers that text such as "7/20", "$1,200" or "0.9 to 1.1" spells, or ValueError."""
     text = " ".join(text[:1000].casefold().replace("−", "-").split())
     text = re.sub(r"per ?cent(age)?( points?)?\b", "%", text)
+    numbers = _as_written(text, in_per_cent)
+    if not (in_per_cent and _FALLS.search(text) and max(numbers) > 0):
+        return numbers
+    # "12% lower" is -12, but "12% more falls" and "lower = 12" are for a person to read.
+    if len(numbers) > 1 or "%" not in text or "=" in text or _RISES.search(text):
+        raise ValueError(text)
+    return [-numbers[0]]
+
+
+def _as_written(text: str, in_per_cent: bool) -> list[float]:
+    if re.search(rf"\d\W* (but )?\(?{_SECOND_GUESS} (?![=:])|\(.*{_SECOND_GUESS} \W*\d", text):
+        raise ValueError(text)
     text = re.sub(r" ?[x×*] ?10 ?(\^|\*\*) ?", "e", text)
     text = re.sub(r"[$£€]\d{1,3}( \d{3})+", lambda found: found[0].replace(" ", ""), text)
-    text = re.sub(r"(?<=\S) \((?!or\b|maybe|[-\d., ]+,)[^()]*\)$", "", text)  # A remark.
-    text = re.sub(
-        r"\d\d ?% (wald )?(ci|confidence|interval)( interval)?( is| of)? ?[:=]?", "", text
-    )
+    text = re.sub(r"(?<=\S) \((?!negative|[-\d., ]+,)[^()]*\)$", "", text)  # A remark.
+    level = r"(?<![\d.])\d\d ?% (wald )?(ci|confidence|interval)( interval)?( is| of)? ?[:=]?"
+    text = re.sub(level + r"(?=.*\d)", "", text)
     text = re.sub(r"(?<=\d) (out of|in) (?=\d)", "/", text)
     text = str(_SPELT.index(text)) if text in _SPELT else text.strip()
-    if re.search(r"\d,? (or|maybe) ", text):
-        raise ValueError(text)
     if len(sides := re.split(r" ?(?:±|\+/?-) ?", text)) == 2:
         middle, margin = (_number_in(side, in_per_cent) for side in sides)
         return [middle - margin, middle + margin]
@@ -254,14 +275,13 @@ def _number_in(text: str, in_per_cent: bool) -> float:
     text = re.sub(thousands, lambda found: found[0].replace(",", ""), text)
     if not (found := _TYPED_NUMBER.fullmatch(re.sub(r"(?<=\d),(?=\d)", ".", text))):
         raise ValueError(text)
-    before, after = (set(re.findall(r"[a-z]+|%", found[side])) for side in ("before", "unit"))
-    if before & _MODIFIERS or (before | after) & _HEDGES or not float(found["bottom"] or 1):
+    before, unit, bottom = found["before"], found["unit"], float(found["bottom"] or 1)
+    if _IN_FRONT.search(before.replace("_", " ")) or _AFTER.search(unit) or not bottom:
         raise ValueError(text)
-    number = float(found["top"]) / float(found["bottom"] or 1)
-    number *= math.prod(_MULTIPLES.get(word, 1) for word in after)
-    if found["sign"] == "-" or (in_per_cent and re.search(_FALLS, " ".join(before | after))):
-        number = -abs(number)
-    return number / 100 if "%" in after and not in_per_cent else number
+    number = float(found["top"]) / bottom
+    number *= math.prod(_MULTIPLES.get(word, 1) for word in re.findall(r"[a-z]+", unit))
+    number = -abs(number) if found["sign"] == "-" else number
+    return number / 100 if "%" in unit and not in_per_cent else number
 
 
 def letters_in(text: str, letters: Collection[str]) -> set[str]:
@@ -270,8 +290,10 @@ def letters_in(text: str, letters: Collection[str]) -> set[str]:
     padding += (
         r"|\bi(.d| would)? (think|choose|say|guess|pick)\b|\b(is|are) (true|right|correct)\W*$"
     )
-    text = re.sub(padding, " ", text.casefold())
+    typed, text = text, re.sub(padding, " ", text.casefold())
     words = re.findall(r"[^\W_]+", text)
+    if not words and any(map(str.isalpha, typed)):  # "Both" may be an option's own word.
+        raise ValueError(typed)
     if all(word in letters or (len(word) == 1 and word.isalpha()) for word in words):
         return set(words)
     if all(set(word) <= set(letters) and len(set(word)) == len(word) for word in words):
@@ -279,8 +301,16 @@ def letters_in(text: str, letters: Collection[str]) -> set[str]:
     # Amid other words "a" is an article, unless it is marked as a letter.
     if words[0] not in letters or re.match(r"\W*a\s+(?!because)\w", text):
         raise ValueError(text)
+    # "b is wrong", "b = 0.3" and "e.g." pick nothing.
+    if re.match(r"\W*\w( +(is )?(not|isn.?t|wrong|false|incorrect)\b| ?=|\.\w\.)", text):
+        raise ValueError(text)
     others = re.findall(r"(?:^|[\s(])([a-z])[.)](?:\s|$)|\b(?:or|maybe) ([b-z]\b|a\W*$)", text)
-    return {words[0]} | ({"".join(found)[0] for found in others} & set(letters))
+    picked = {words[0]} | ({"".join(found)[0] for found in others} & set(letters))
+    # A second letter may be another answer, or one that is being ruled out.
+    loose = re.findall(r"(?<!not) ([b-z](?=,|$| (?!=))|a(?= +because|\W*$))", text)
+    if (set(loose) & set(letters)) - picked:
+        raise ValueError(text)
+    return picked
 
 
 def near_names(name: str, among: Iterable[str]) -> list[str]:
@@ -349,7 +379,9 @@ class _Check:
 
     def _letters(self, name: str, letters: str, most: int, form: str) -> None:
         answer, options = self._find(name), set(letters.lower())
-        items = np.ravel(np.array(list(answer) if isinstance(answer, set) else answer, object))
+        given = np.ravel(np.array(list(answer) if isinstance(answer, set) else answer, object))
+        # An option's words may be a number, such as a threshold of 0.3.
+        items = [str(item) if isinstance(item, float) else item for item in given]
         if not all(isinstance(item, str) for item in items):
             raise NotReady(f"{name} should be {form}.")
         try:
