@@ -134,6 +134,13 @@ def test_a_mistake_counts_once_per_student_and_not_when_overruled():
     assert (len(mistake.examples), len(mistake.items)) == (1, 2)
 
 
+def test_a_general_slip_in_two_questions_is_two_mistakes():
+    part = replace(ODDS, mistake="wrong-sign", mistake_title="Sign reversed")
+    twice = student([question(name, "mistake", 0, parts=(part,)) for name in "ab"])
+    mistakes = findings.named_mistakes(class_statistics([twice]).items)
+    assert [len(each.items) for each in mistakes] == [1, 1]
+
+
 def test_clusters_join_roundings_and_leave_out_named_mistakes():
     parts = [wrong(x) for x in (0.831, 0.831, 0.83112, 0.5, 3811.2, 3813.2, 3814.9)]
     assert clusters(answering(parts + [ODDS] * 5 + [RIGHT] * 10)) == [("0.831", 3)]

@@ -1,5 +1,13 @@
 """The title of every built-in mistake, so that it reads the same wherever it is made."""
 
+# Each of these stands for many slips, which have nothing to do with each other.
+GENERAL = frozenset(
+    {
+        "another-answer", "another-group", "another-value", "neighbouring-quantity",
+        "slip-misidentified", "term-left-out", "wrong-operation", "wrong-scale", "wrong-sign",
+    }
+)  # fmt: skip
+
 TITLES = {
     # In any answer
     "unreadable": "Answer could not be read",

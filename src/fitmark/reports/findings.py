@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from fitmark.calculation.mistakes import GENERAL
 from fitmark.reports.class_statistics import Answer, Item
 from fitmark.results import Part, QuestionResult, StudentResult
 
@@ -64,16 +65,17 @@ def _faults(item: Item) -> Iterator[tuple[StudentResult, QuestionResult, Part]]:
 
 def named_mistakes(items: Sequence[Item]) -> list[MistakeCount]:
     """Commonest first. A student who repeats a mistake counts once."""
-    found: dict[tuple[str, str], list[tuple[Item, Answer, Part]]] = {}
+    found: dict[tuple[str, str, int | None], list[tuple[Item, Answer, Part]]] = {}
     for item in items:
         for student, question, part in _faults(item):
             if part.mistake:
                 title = part.mistake_title or part.mistake.replace("-", " ").capitalize()
-                found.setdefault((part.mistake, title), []).append(
+                apart = item.number if part.mistake in GENERAL else None
+                found.setdefault((part.mistake, title, apart), []).append(
                     (item, (student, question), part)
                 )
     mistakes = []
-    for (_, title), cases in found.items():
+    for (_, title, _), cases in found.items():
         examples: dict[str, Answer] = {}
         for _, answer, _ in cases:
             examples.setdefault(answer[0].student, answer)
