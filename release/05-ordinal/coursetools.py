@@ -257,7 +257,7 @@ def _as_written(text: str, in_per_cent: bool) -> list[float]:
     text = re.sub(r"(?<=\S) \((?!negative|[-\d., ]+,)[^()]*\)$", "", text)  # A remark.
     level = r"(?<![\d.])\d\d ?% (wald )?(ci|confidence|interval)( interval)?( is| of)? ?[:=]?"
     text = re.sub(level + r"(?=.*\d)", "", text)
-    text = re.sub(r"(?<=\d) (out of|in) (?=\d)", "/", text)
+    text = re.sub(r"(?<=\d) (out of|in)( every)? (?=\d)", "/", text)
     text = str(_SPELT.index(text)) if text in _SPELT else text.strip()
     if len(sides := re.split(r" ?(?:±|\+/?-) ?", text)) == 2:
         middle, margin = (_number_in(side, in_per_cent) for side in sides)
@@ -287,9 +287,8 @@ def _number_in(text: str, in_per_cent: bool) -> float:
 def letters_in(text: str, letters: Collection[str]) -> set[str]:
     """The letters that text such as "(B)", "a and c" or "d. Too little" picks, or ValueError."""
     padding = r"\b(and|both|only|options?|choices?|(the |my )?answers?( is| are)?)\b|\*"
-    padding += (
-        r"|\bi(.d| would)? (think|choose|say|guess|pick)\b|\b(is|are) (true|right|correct)\W*$"
-    )
+    padding += r"|\bi(.d| would)? (think|choose|say|guess|pick|go with)\b"
+    padding += r"|\b(is|are) (true|right|correct)\W*$"
     typed, text = text, re.sub(padding, " ", text.casefold())
     words = re.findall(r"[^\W_]+", text)
     if not words and any(map(str.isalpha, typed)):  # "Both" may be an option's own word.

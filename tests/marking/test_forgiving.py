@@ -131,3 +131,9 @@ def test_the_values_that_a_person_must_choose_among_are_listed_briefly():
     (part,) = sit(key_of('key.expect("m", key.mean("d", "debt"))'), code)[0].parts
     assert part.outcome == "manual"
     assert "mean" in part.message and len(part.message) < 600
+
+
+def test_a_name_in_another_case_goes_to_its_own_answer_though_it_is_like_another():
+    key = key_of(TWO.replace('"low"', '"raw_rr"').replace('"high"', '"raw_or"'))
+    (verdict,) = sit(key, "raw_RR = d.debt.mean()\nprint('odds ratio', d.years.mean())")
+    assert verdict.credit == 1

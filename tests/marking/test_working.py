@@ -27,10 +27,11 @@ def test_a_wrong_coefficient_that_is_kept_is_named_and_followed(b):
     assert eta.outcome == "follow_through"
 
 
-def test_a_wrong_step_that_is_kept_waits_for_a_person():
+def test_a_wrong_step_that_is_kept_is_followed():
     first = "step = 3 + 4\nb = fit.params.debt\nratio = np.exp(step * b)"
     later = "other = np.exp(step * fit.params.score)"
-    assert outcomes(first, ETA, later) == ["mistake", "correct", "manual"]
+    assert outcomes(first, ETA, later) == ["mistake", "correct", "follow_through"]
+    assert outcomes(first, ETA, "other = np.exp(9 * fit.params.score)")[-1] == "mistake"
 
 
 def test_a_slip_in_a_function_waits_and_the_same_slip_made_afresh_is_charged():
@@ -100,3 +101,12 @@ def test_a_number_that_the_key_worked_out_is_not_given_away():
     key = key_of('key.expect("x", key.quantity(lambda a, b: a + b, a=np.log(7), b=5))')
     (part,) = sit(key, "x = np.sqrt(np.log(7)) + 5")[0].parts
     assert part.mistake and "1.94" not in part.message
+
+
+def test_one_faulty_function_waits_though_its_slip_has_two_names():
+    key = key_of(
+        'key.expect("p", key.probability(odds=3.0))',
+        'key.expect("q", key.probability(log_odds=0.7))',
+    )
+    first = "def inverse(x):\n    return 1 / (1 + np.exp(x))\np = inverse(np.log(3))"
+    assert [each.outcome for each in sit(key, first, "q = inverse(0.7)")] == ["mistake", "manual"]

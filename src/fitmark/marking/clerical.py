@@ -127,7 +127,8 @@ def named_values(asked: Expectation, response: Response, reserved: Collection[st
     strays = _distinct([x for x in strays if _numbers(x.captured) is not None])
     # `try1` beside `try2` is a pair of guesses.
     names = [re.sub(r"\d", "", x.label or x.name) for x in strays]
-    alone = (names.count(x) == 1 and not near_names(asked.variable, [x]) for x in names)
+    near = near_names(asked.variable, names)
+    alone = (names.count(x) == 1 and (x not in near or len(near) == 1) for x in names)
     return list(compress(strays, alone))
 
 
@@ -239,7 +240,13 @@ def _by_name(
         if len(one := _distinct([x for x in fitting if (x.label or x.name) in near])) == 1:
             found[each.variable] = one[0]
     claimed = [id(stray) for stray in found.values()]
-    return {name: stray for name, stray in found.items() if claimed.count(id(stray)) == 1}
+    # `raw_RR` is like `raw_or` too, but is plainly `raw_rr`.
+    return {
+        name: stray
+        for name, stray in found.items()
+        if claimed.count(id(stray)) == 1
+        or name.casefold() == (stray.label or stray.name).casefold()
+    }
 
 
 def _shape(expectation: Expectation) -> tuple[int, ...]:

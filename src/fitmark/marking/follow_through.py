@@ -14,12 +14,12 @@ import pandas as pd
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.mistakes import TITLES
-from fitmark.calculation.quantity import Quantity, Value
+from fitmark.calculation.quantity import Quantity
 from fitmark.marking.fits import Judgement
 from fitmark.marking.fits.explanations import SENTENCES
 from fitmark.marking.fits.open_models import OpenModel
 from fitmark.marking.fits.own_tables import CHANGED, OwnTable, OwnTables
-from fitmark.marking.own_answers import Basis, Own
+from fitmark.marking.own_answers import Basis, Misreading, Own
 from fitmark.marking.shared_steps import shared_steps
 from fitmark.marking.trivial_steps import is_degenerate, is_same
 from fitmark.marking.working import Working
@@ -72,8 +72,8 @@ class History:
     _made_up: set[Quantity] = field(default_factory=set)
     fits: dict[Expectation, Judgement] = field(default_factory=dict)
     working: Working = field(default_factory=Working)
-    misread: list[tuple[Quantity, Value, Own]] = field(default_factory=list)
-    """A model, how the student has read its coefficients, and the answer that showed it."""
+    misread: list[tuple[Misreading, Own]] = field(default_factory=list)
+    """Each with the answer that showed it."""
     unexplained: dict[Expectation, bool] = field(default_factory=dict)
     """Answers that are neither right nor a named mistake, and whether each waits for a person."""
 
@@ -177,12 +177,12 @@ class History:
 
     def _linked(self, basis: Basis, answer: Quantity) -> Iterator[Basis]:
         """From a slip in an answer that the key does not name, but that this one has a step of."""
-        links = [each for each in self.misread if each[0] in answer.tree]
+        links = [(values(answer, basis.evaluation), own) for values, own in self.misread]
         for own in (each for each in self.answers() if not each.sound):
             shared = shared_steps(answer, own.expectation, own.value, basis.evaluation)
-            links += [(step, value, own) for step, value in shared]
-        for step, value, own in links:
-            values = {**basis.evaluation.own, step: value}
+            links += [({step: value}, own) for step, value in shared]
+        for changed, own in (link for link in links if link[0]):
+            values = {**basis.evaluation.own, **changed}
             evaluation = Evaluation(values, basis.evaluation.changes, self._memo)
             with suppress(Exception):
                 evaluation.value(answer)

@@ -145,13 +145,18 @@ def _other_starts(expectation: Expectation, history: History) -> Iterator[Slip]:
 
 
 def _step_size(answer: Quantity, start: Evaluation) -> Iterator[Slip]:
-    scaling = (step for step in steps_taken(answer, start) if step.for_units != 1)
-    skipped = {step: next(iter(start.inputs(step).values())) for step in scaling}
-    if skipped:
+    if skipped := with_step_size(answer, start, 1):
         size = next(iter(skipped)).for_units
         yield "per-one-unit", f"This is for one unit. The question asks about {size:g}.", skipped
         sentence = f"The step of {size:g} must scale the estimate and its standard error alike."
         yield from (("per-one-unit", sentence, {step: x}) for step, x in skipped.items())
+
+
+def with_step_size(answer: Quantity, start: Evaluation, size: float) -> dict[Quantity, Any]:
+    """The steps that go from one unit to several, as they would be for this many."""
+    scaling = (step for step in steps_taken(answer, start) if step.for_units != 1)
+    ones = ((step, next(iter(start.inputs(step).values()))) for step in scaling)
+    return {step: x**size if step.scale == "ratio" else x * size for step, x in ones}
 
 
 def steps_taken(step: Quantity, start: Evaluation) -> dict[Quantity, None]:

@@ -1,6 +1,7 @@
 """Goes through one student's answers in order, and gives a verdict on each question."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -113,7 +114,10 @@ class Marker:
             if is_blank(value) and expectation.answer.model and only_summarised(response):
                 return Part(variable, "manual", None, message=sentences.only_summarised(variable))
             if is_blank(value) and (others := self._among_others(expectation, response)):
-                return Part(variable, "manual", None, "", sentences.among_others(variable, others))
+                given = textwrap.shorten(
+                    f"one of {', '.join(others)}", 300, placeholder=" and more"
+                )
+                return Part(variable, "manual", None, given, sentences.among_others(variable))
             if is_blank(value):
                 return self._absent(variable, response)
             try:
@@ -157,7 +161,7 @@ class Marker:
         if not any(is_right(value, expectation, self._history) for _, value in values):
             return []
         return [
-            f"{name} = {f'{x:.6g}' if isinstance(x, float) else describe(x)}" for name, x in values
+            f"{name} ({f'{x:.6g}' if isinstance(x, float) else describe(x)})" for name, x in values
         ]
 
     def _is_left_over(self, variable: str, response: Response) -> bool:

@@ -13,8 +13,12 @@ from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.diagnosis import Diagnosis, fits_safely
 from fitmark.marking.follow_through import History
-from fitmark.marking.general_slips import with_a_coefficient_replaced, with_terms_exchanged
-from fitmark.marking.own_answers import Basis, Own
+from fitmark.marking.general_slips import (
+    with_a_coefficient_replaced,
+    with_step_size,
+    with_terms_exchanged,
+)
+from fitmark.marking.own_answers import Basis, Misreading, Own
 from fitmark.marking.parsing import Parsed
 from fitmark.models import Fit
 
@@ -28,7 +32,8 @@ _SENTENCES = {
         "Here you have put the categories in alphabetical order. List them from lowest to highest."
     ),
 }
-_OF_A_COEFFICIENT = {
+_OF_A_NUMBER = {
+    "wrong-scale",
     "another-term",
     "another-value",
     "inverted-ratio",
@@ -66,17 +71,37 @@ def _misreadings(fit: Fit) -> Iterator[tuple[str, Fit]]:
 
 
 def remember(given: Parsed, expectation: Expectation, found: Diagnosis, history: History) -> None:
-    """A coefficient that was read wrongly may be kept in a variable, and used again."""
-    model = model_behind(expectation.answer)
-    if found.name not in _OF_A_COEFFICIENT or model is None:
+    """A coefficient or a step size that was read wrongly may be kept in a variable, and reused."""
+    answer, start = expectation.answer, found.basis.evaluation
+    if found.name not in _OF_A_NUMBER:
         return
-    theirs = found.basis.evaluation.value(model).point
-    miscopied = (fit for _, fit in with_a_coefficient_replaced(theirs, history.working.numbers()))
-    for fit in (*_with_a_coefficient_misread(theirs), *miscopied):
-        if fits_safely(given, expectation, Evaluation({model: Value(fit)})):
-            history.misread.append(
-                (model, Value(fit), Own(expectation, Value(given.numbers), False))
-            )
+    numbers, ways = history.working.numbers(), []
+    if model := model_behind(answer):
+        theirs = start.value(model).point
+        miscopied = (fit for _, fit in with_a_coefficient_replaced(theirs, numbers))
+        ways += [_as_fit(model, x) for x in (*_with_a_coefficient_misread(theirs), *miscopied)]
+    for asked in {step.for_units for step in with_step_size(answer, start, 1)}:
+        ways += [_as_size(asked, size) for size in numbers]
+    own = Own(expectation, Value(given.numbers), False)
+    history.misread += [(way, own) for way in ways if _agrees(given, expectation, way, start)]
+
+
+def _as_fit(model: Quantity, fit: Fit) -> Misreading:
+    value = Value(fit)
+    return lambda answer, _: {model: value} if model in answer.tree else {}
+
+
+def _as_size(asked: float, size: float) -> Misreading:
+    return lambda answer, start: {
+        step: Value(point, start.value(step).labels)
+        for step, point in with_step_size(answer, start, size).items()
+        if step.for_units == asked
+    }
+
+
+def _agrees(given: Parsed, expectation: Expectation, way: Misreading, start: Evaluation) -> bool:
+    values = {**start.own, **way(expectation.answer, start)}
+    return fits_safely(given, expectation, Evaluation(values, start.changes))
 
 
 def _with_a_coefficient_misread(fit: Fit) -> Iterator[Fit]:
@@ -97,12 +122,11 @@ def put_right(given: Parsed, expectation: Expectation, history: History) -> None
     # `predict()` numbers its columns in another way, so it shows nothing about `.params`.
     if expectation.answer.scale == "probability":
         return
-
-    def agrees(step: Quantity, value: Value) -> bool:
-        return fits_safely(given, expectation, Evaluation({step: value}))
-
-    history.misread = [each for each in history.misread if agrees(*each[:2])]
+    history.misread = [
+        x for x in history.misread if _agrees(given, expectation, x[0], Evaluation())
+    ]
     for own in list(history.answers()):
         is_swap = own.blamed and own.value.point.family.has_equations
-        if is_swap and not agrees(own.expectation.as_input, own.value):
+        swapped = Evaluation({own.expectation.as_input: own.value})
+        if is_swap and not fits_safely(given, expectation, swapped):
             history.forget(own)

@@ -1,10 +1,11 @@
 """A student's earlier answers, as the starting point for a later one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
-from fitmark.calculation.quantity import Value
+from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.fits.own_tables import OwnTable
 
 
@@ -24,6 +25,10 @@ class Own:
     """Slips in it that the first answer to depend on them pays for. Each starts with its name."""
     as_printed: bool = False
     """In the units and reference levels of the student's own output."""
+
+
+Misreading = Callable[[Quantity, Evaluation], dict[Quantity, Value]]
+"""For an answer, the steps to which a number that the student has got wrong gives other values."""
 
 
 @dataclass(frozen=True)

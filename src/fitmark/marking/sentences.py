@@ -4,7 +4,6 @@ Nothing here may hold an expected value, and a student's own text goes through `
 """
 
 import re
-import textwrap
 from collections.abc import Sequence
 
 from fitmark.calculation.mistakes import TITLES
@@ -169,11 +168,10 @@ def misplaced(variable: str, name: str | None) -> str:
     return f"You stored this as {plain(name[:60])}, not `{variable}`. That costs nothing."
 
 
-def among_others(variable: str, values: list[str]) -> str:
-    listed = plain(textwrap.shorten(", ".join(values), 300, placeholder=" and more"))
+def among_others(variable: str) -> str:
     return (
         f"Your cell has several values, and none is stored as `{variable}`. Your instructor will "
-        f"see which you meant: {listed}."
+        "see which you meant."
     )
 
 

@@ -22,6 +22,7 @@ from fitmark.marking.general_slips import (
     unlike,
     values_of,
     with_a_coefficient_replaced,
+    with_step_size,
 )
 
 # By a step's scale, or else by the name under which a formula takes it.
@@ -133,17 +134,11 @@ def _own_numbers(
     answer: Quantity, start: Evaluation, inputs: list[_Input], numbers: list[float]
 ) -> Iterator[Slip]:
     """A number from the student's code, where another belongs."""
-    scaling = [step for step in steps_taken(answer, start) if step.for_units != 1]
-    for size in numbers if scaling else ():
-        sentence = (
-            f"This is for a step of {size:g}. The question asks about {scaling[0].for_units:g}."
-        )
-        ones = ((step, next(iter(start.inputs(step).values()))) for step in scaling)
-        yield (
-            "another-value",
-            sentence,
-            {s: x**size if s.scale == "ratio" else x * size for s, x in ones},
-        )
+    for size in numbers:
+        if scaled := with_step_size(answer, start, size):
+            asked = next(iter(scaled)).for_units
+            sentence = f"This is for a step of {size:g}. The question asks about {asked:g}."
+            yield "another-value", sentence, scaled
     for model in models_used(answer):
         for sentence, fit in with_a_coefficient_replaced(start.value(model).point, numbers):
             yield "another-value", sentence, {model: fit}

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -17,7 +17,8 @@ import numpy as np
 from fitmark.calculation.choice import Choice
 from fitmark.calculation.evaluation import LONGEST_COPIED, Evaluation
 from fitmark.calculation.expectation import Expectation
-from fitmark.marking.by_hand import SHOWN, statements_in
+from fitmark.marking.by_hand import SHOWN
+from fitmark.marking.code_lines import Line, read_lines, words_read
 from fitmark.marking.fits.own_tables import CHANGED
 from fitmark.marking.response import CodeCell
 from fitmark.results import Part
@@ -28,16 +29,6 @@ _COPIED = 6e-4
 # What is taken whole from a fit or a table, with no room for a slip.
 _AS_IT_IS = {"params", "cov_params", "copy", "values", "to_numpy", "exp"}
 _FILTER = re.compile(r"\w+ = (\w+)(?:\.query\((.+)\)|(?:\.loc)?\[(.+)\])")
-
-
-@dataclass(eq=False)
-class _Line:
-    code: ast.AST
-    uses: dict[str, _Line]
-    number: float
-    """What it gave its variable, or NaN where that is not one number."""
-    column: str | None = None
-    """The one column that it sets, in a table that was handed out."""
 
 
 @dataclass
@@ -52,7 +43,7 @@ class _Answer:
 @dataclass
 class Working:
     _cells: list[Sequence[CodeCell]] = field(default_factory=list)
-    _scopes: list[dict[str, _Line]] = field(default_factory=lambda: [{}])
+    _scopes: list[dict[str, Line]] = field(default_factory=lambda: [{}])
     _answers: list[_Answer] = field(default_factory=list)
 
     def ran(self, cells: Sequence[CodeCell]) -> None:
@@ -80,7 +71,7 @@ class Working:
     def shares_a_slip(self, part: Part) -> str | None:
         """An earlier answer that lost marks, with which it shares a line that may be the cause."""
         *earlier, answer = self._answers
-        lost = [each for each in earlier if _may_explain(each, answer.expectation, part)]
+        lost = [each for each in earlier if _may_explain(each, answer.expectation)]
         if not lost or part.outcome == "unanswered":
             return None
         # A count or a choice can come out right from working that is not.
@@ -95,7 +86,10 @@ class Working:
             is_sound = _holds_a_step(answer.expectation, each.expectation)
             lines = self._behind(answer, is_sound)
             shared = (lines.keys() - sound) & self._behind(each).keys()
-            mentioned = {word for line in lines for word in _words_read(line.code)}
+            if each.part and part.mistake not in (None, each.part.mistake):
+                # One faulty function can show itself under two names. A faulty number cannot.
+                shared = {line for line in shared if line.is_a_function}
+            mentioned = {word for line in lines for word in words_read(line.code)}
             if any(
                 (line.column is None or line.column in mentioned or answer.expectation.answer.model)
                 and not _only_renames(line, _followed(answer.expectation))
@@ -106,13 +100,13 @@ class Working:
         return None
 
     def _behind(
-        self, answer: _Answer, is_sound: Callable[[_Line], bool] = lambda _: False
-    ) -> dict[_Line, None]:
+        self, answer: _Answer, is_sound: Callable[[Line], bool] = lambda _: False
+    ) -> dict[Line, None]:
         """The nearest first. They end at the answers that the key follows for itself."""
         followed = _followed(answer.expectation)
         first = self._scope(answer.after).get(answer.held_as)
         queue = [first] if first else []
-        lines: dict[_Line, None] = {}
+        lines: dict[Line, None] = {}
         for line in queue:
             if line not in lines and (line is first or not is_sound(line)):
                 lines[line] = None
@@ -120,12 +114,12 @@ class Working:
         # What a cell shows may hold several answers.
         return {line: None for line in lines if line is not first or answer.held_as != SHOWN}
 
-    def _scope(self, after: int) -> dict[str, _Line]:
+    def _scope(self, after: int) -> dict[str, Line]:
         for cells in self._cells[len(self._scopes) - 1 : after]:
             scope = {name: line for name, line in self._scopes[-1].items() if name != SHOWN}
             for cell in cells:
                 with suppress(RecursionError, MemoryError, ValueError):
-                    _read(cell, scope)
+                    read_lines(cell, scope)
             self._scopes.append(scope)
         return self._scopes[after]
 
@@ -135,7 +129,7 @@ def _followed(asked: Expectation) -> set[str]:
     return {each.variable for each in (*asked.earlier, *fits)}
 
 
-def _only_renames(line: _Line, followed: set[str]) -> bool:
+def _only_renames(line: Line, followed: set[str]) -> bool:
     """As `b = fit.params` does, for the fit that is asked about, or `df = loans.copy()`."""
     while isinstance(line.code, ast.Assign) and isinstance(line.code.targets[0], ast.Name):
         node = line.code.value
@@ -151,12 +145,12 @@ def _only_renames(line: _Line, followed: set[str]) -> bool:
             return True
         if node.id not in line.uses or line.uses[node.id].column:
             # It was handed out, and a worked example's fit is the wrong one.
-            return "params" not in _words_read(line.code)
+            return "params" not in words_read(line.code)
         line = line.uses[node.id]
     return False
 
 
-def _keeps_the_right_rows(line: _Line, *expectations: Expectation) -> bool:
+def _keeps_the_right_rows(line: Line, *expectations: Expectation) -> bool:
     """It filters a table by the very condition that the key has in `rows=`."""
 
     def terms(condition: str) -> list[str]:
@@ -170,89 +164,15 @@ def _keeps_the_right_rows(line: _Line, *expectations: Expectation) -> bool:
     return False
 
 
-def _words_read(code: ast.AST) -> Iterator[str]:
-    """Any of them may be a column's name."""
-    for node in ast.walk(code.value if isinstance(code, ast.Assign) else code):
-        if isinstance(node, ast.Attribute):
-            yield node.attr
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield from re.findall(r"\w+", node.value)
-
-
-def _column_set(code: ast.AST, scope: dict[str, _Line]) -> str | None:
-    match code:
-        case ast.Assign([ast.Subscript(ast.Name(table), ast.Constant(str(column)))]):
-            is_handed_out = table not in scope or scope[table].column
-            return column if is_handed_out and column.isidentifier() else None
-    return None
-
-
-def _may_explain(earlier: _Answer, expectation: Expectation, part: Part) -> bool:
+def _may_explain(earlier: _Answer, expectation: Expectation) -> bool:
     if not earlier.part or earlier.part.credit == 1:
         return False
     # What comes of a changed table or of a wrong fit is worked out again, so needs no guessing.
     is_a_fit = earlier.expectation.answer.model and not expectation.answer.model
-    is_followed = is_a_fit or earlier.part.mistake == CHANGED
-    return not is_followed and part.mistake in (None, earlier.part.mistake)
+    return not (is_a_fit or earlier.part.mistake == CHANGED)
 
 
-def _read(cell: CodeCell, scope: dict[str, _Line]) -> None:
-    for statement in statements_in(cell):
-        lines: dict[str, _Line] = {}
-        for names, code in _definitions(statement):
-            uses = {name: scope[name] for name in _used(code) if name in scope}
-            number = cell.numbers.get(names[0], math.nan) if len(names) == 1 else math.nan
-            lines |= dict.fromkeys(names, _Line(code, uses, number, _column_set(code, scope)))
-        if cell.own:
-            scope |= lines
-        else:
-            for name in lines:
-                scope.pop(name, None)
-
-
-def _definitions(statement: ast.stmt) -> Iterator[tuple[list[str], ast.AST]]:
-    match statement:
-        case ast.FunctionDef(name=name):
-            yield [name], statement
-        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
-            for target, value in zip(targets, values, strict=True):
-                yield _set(target), ast.Tuple([target, value])
-        case _:
-            yield _set(statement) or [SHOWN] * isinstance(statement, ast.Expr), statement
-
-
-def _set(code: ast.AST) -> list[str]:
-    names = []
-    for node in ast.walk(code):
-        if (
-            isinstance(getattr(node, "ctx", None), ast.Store)
-            or getattr(node, "attr", 0) == "append"
-        ):
-            while isinstance(node, (ast.Subscript, ast.Attribute)):
-                node = node.value
-            names += [node.id] if isinstance(node, ast.Name) else []
-    local = _local(code)
-    return [name for name in dict.fromkeys(names) if name not in local]
-
-
-def _used(code: ast.AST) -> list[str]:
-    nodes = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
-    is_update = isinstance(code, ast.AugAssign)
-    local = _local(code)
-    return [x.id for x in nodes if (is_update or isinstance(x.ctx, ast.Load)) and x.id not in local]
-
-
-def _local(code: ast.AST) -> set[str]:
-    """The names of a function's arguments and of a comprehension's loops."""
-    nodes = list(ast.walk(code))
-    loops = (
-        x for node in nodes if isinstance(node, ast.comprehension) for x in ast.walk(node.target)
-    )
-    arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return arguments | {node.id for node in loops if isinstance(node, ast.Name)}
-
-
-def _holds_a_step(*expectations: Expectation) -> Callable[[_Line], bool]:
+def _holds_a_step(*expectations: Expectation) -> Callable[[Line], bool]:
     """Whether a line's variable holds a number that the right working has too."""
     right: list[float] = []
     for step in (step for each in expectations for step in each.answer.tree if not step.opaque):
