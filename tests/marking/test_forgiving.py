@@ -133,7 +133,13 @@ def test_the_values_that_a_person_must_choose_among_are_listed_briefly():
     assert "mean" in part.message and len(part.message) < 600
 
 
-def test_a_name_in_another_case_goes_to_its_own_answer_though_it_is_like_another():
-    key = key_of(TWO.replace('"low"', '"raw_rr"').replace('"high"', '"raw_or"'))
-    (verdict,) = sit(key, "raw_RR = d.debt.mean()\nprint('odds ratio', d.years.mean())")
+@pytest.mark.parametrize(
+    ("first", "second", "code"),
+    [
+        ("raw_rr", "raw_or", "raw_RR = d.debt.mean()\nprint('odds ratio', d.years.mean())"),
+        ("z_corrected", "p_corrected", "z_corr, p_corected = d.debt.mean(), d.years.mean()"),
+    ],
+)
+def test_a_name_goes_to_the_answer_that_it_is_most_like(first, second, code):
+    (verdict,) = sit(key_of(TWO.replace("low", first).replace("high", second)), code)
     assert verdict.credit == 1

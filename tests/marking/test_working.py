@@ -110,3 +110,10 @@ def test_one_faulty_function_waits_though_its_slip_has_two_names():
     )
     first = "def inverse(x):\n    return 1 / (1 + np.exp(x))\np = inverse(np.log(3))"
     assert [each.outcome for each in sit(key, first, "q = inverse(0.7)")] == ["mistake", "manual"]
+
+
+def test_a_sign_that_is_kept_is_followed_and_one_that_is_reversed_afresh_is_charged():
+    kept = "b = -fit.params.debt\nratio = np.exp(2 * b)"
+    assert outcomes(kept, ETA, OTHER) == ["mistake", "follow_through", "correct"]
+    afresh = "ratio = np.exp(-2 * fit.params.debt)", "eta = fit.params @ [1, 700, -3]"
+    assert outcomes(*afresh, OTHER) == ["mistake", "mistake", "correct"]

@@ -7,6 +7,7 @@ offer more than one candidate there is no answer, so guessing gains nothing.
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from itertools import compress
 from typing import Any
 
@@ -232,21 +233,21 @@ def _bare_letters(
 def _by_name(
     missing: list[Expectation], among: list[Stray], response: Response
 ) -> dict[str, Stray]:
-    found = {}
+    """`raw_RR` is like `raw_or` too, so each name goes to the variable that it is most like."""
+    found, variables = {}, [each.variable for each in missing]
     for each in missing:
         fitting = [x for x in among if x.name != SHOWN or _has_form(x, each, response)]
         names = [x.label or x.name for x in fitting]
         near = [each.variable] if each.variable in names else near_names(each.variable, names)
+        near = [name for name in near if _most_like(name, variables) == [each.variable]]
         if len(one := _distinct([x for x in fitting if (x.label or x.name) in near])) == 1:
             found[each.variable] = one[0]
-    claimed = [id(stray) for stray in found.values()]
-    # `raw_RR` is like `raw_or` too, but is plainly `raw_rr`.
-    return {
-        name: stray
-        for name, stray in found.items()
-        if claimed.count(id(stray)) == 1
-        or name.casefold() == (stray.label or stray.name).casefold()
-    }
+    return found
+
+
+def _most_like(name: str, variables: list[str]) -> list[str]:
+    likeness = {x: SequenceMatcher(None, name.casefold(), x.casefold()).ratio() for x in variables}
+    return [x for x in variables if likeness[x] == max(likeness.values())]
 
 
 def _shape(expectation: Expectation) -> tuple[int, ...]:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, permutations
 
-import numpy as np
-
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.mistakes import TITLES
@@ -75,15 +73,21 @@ def remember(given: Parsed, expectation: Expectation, found: Diagnosis, history:
     answer, start = expectation.answer, found.basis.evaluation
     if found.name not in _OF_A_NUMBER:
         return
-    numbers, ways = history.working.numbers(), []
-    if model := model_behind(answer):
-        theirs = start.value(model).point
-        miscopied = (fit for _, fit in with_a_coefficient_replaced(theirs, numbers))
-        ways += [_as_fit(model, x) for x in (*_with_a_coefficient_misread(theirs), *miscopied)]
-    for asked in {step.for_units for step in with_step_size(answer, start, 1)}:
-        ways += [_as_size(asked, size) for size in numbers]
+    model = model_behind(answer)
+    theirs = model and start.value(model).point
+    ways = [_as_fit(model, fit) for fit in _with_rows_misread(theirs)] if model else []
+    for number in history.working.numbers():
+        kept = [_as_size(step.for_units, number) for step in with_step_size(answer, start, 1)][:1]
+        if model:
+            kept += [_as_fit(model, x) for _, x in with_a_coefficient_replaced(theirs, [number])]
+        ways += [_where_used(way, number, history) for way in kept]
     own = Own(expectation, Value(given.numbers), False)
     history.misread += [(way, own) for way in ways if _agrees(given, expectation, way, start)]
+
+
+def _where_used(way: Misreading, number: float, history: History) -> Misreading:
+    """Without the number in its code, an answer that it happens to explain has a new slip."""
+    return lambda answer, start: way(answer, start) if number in history.working.numbers() else {}
 
 
 def _as_fit(model: Quantity, fit: Fit) -> Misreading:
@@ -104,12 +108,8 @@ def _agrees(given: Parsed, expectation: Expectation, way: Misreading, start: Eva
     return fits_safely(given, expectation, Evaluation(values, start.changes))
 
 
-def _with_a_coefficient_misread(fit: Fit) -> Iterator[Fit]:
-    places = range(min(len(fit.terms), _MOST_TERMS))
-    for place in places:
-        signs = np.where(np.arange(len(fit.terms)) == place, -1, 1)
-        yield replace(fit, coefficients=fit.coefficients * signs)
-    for asked, used in permutations(places, 2):
+def _with_rows_misread(fit: Fit) -> Iterator[Fit]:
+    for asked, used in permutations(range(min(len(fit.terms), _MOST_TERMS)), 2):
         copied = fit.coefficients.copy()
         copied[:, asked] = copied[:, used]
         yield replace(fit, coefficients=copied)

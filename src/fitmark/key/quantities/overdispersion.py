@@ -115,6 +115,13 @@ def dispersion(source: Any, df: Any = None, method: str | None = None) -> Quanti
             lambda model=None: model and _variance_over_mean(model.outcome()),
         ),
         extra(
+            "not-standardised",
+            "You have squared the raw residuals. Divide each by its standard deviation first.",
+            lambda df, model=None: model and ((model.outcome() - model.predict()) ** 2).sum() / df,
+        )
+        if model and model.model.family.counts
+        else None,
+        extra(
             "other-dispersion",
             "Dispersion can be estimated from the deviance or from Pearson's χ². You have used "
             "the one that the question did not ask for.",
