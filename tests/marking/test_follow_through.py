@@ -134,7 +134,7 @@ def test_likelihood_ratio_chain():
         FOLLOWS,
     ]
     assert sit(key, *fits, "lr = 2 * (full.llf - small.llf)", "df = 1", p)[4].outcome == FOLLOWS
-    assert sit(key, *fits, "lr = 2 * (small.llf - full.llf)", "df = 4", p)[4].credit == 0
+    assert sit(key, *fits, "lr = 2 * (small.llf - full.llf)", "df = 4", p)[4].credit is None
 
 
 def test_another_baseline_is_a_sound_fit_that_must_be_converted():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, permutations
+from typing import Any
 
 from fitmark.calculation.evaluation import Evaluation
 from fitmark.calculation.expectation import Expectation
@@ -74,7 +75,7 @@ def remember(given: Parsed, expectation: Expectation, found: Diagnosis, history:
     if found.name not in _OF_A_NUMBER:
         return
     model = model_behind(answer)
-    theirs = model and start.value(model).point
+    theirs: Any = model and start.value(model).point
     ways = [_as_fit(model, fit) for fit in _with_rows_misread(theirs)] if model else []
     for number in history.working.numbers():
         kept = [_as_size(step.for_units, number) for step in with_step_size(answer, start, 1)][:1]

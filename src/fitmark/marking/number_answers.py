@@ -67,7 +67,7 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         # A whole column that fits a named mistake came from a fit, not from a guess.
         is_column = diagnosis is not None and given.numbers.size > LONGEST_COPIED
         fitted = is_column or bool(misread and misread.fitted and not misread.table)
-        own = Own(expectation, best[0].value, False, fitted=fitted)
+        own = Own(expectation, best[0].value, False, fitted=fitted, named=diagnosis is not None)
         history.record(own, explained=diagnosis is not None)
         part = _partly_right(part, expectation, *best)
     elif diagnosis is None and not idle:
@@ -82,7 +82,8 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
     if diagnosis is None:
         if idle and not part.credit:
             is_unexplained = not history.unexplained.keys().isdisjoint(expectation.earlier)
-            if is_unexplained and any(map(_is_computed, idle.own)):
+            is_a_slip = is_unexplained or any(each.named for each in idle.own)
+            if is_a_slip and any(map(_is_computed, idle.own)):
                 said = sentences.not_followed(idle.slips[0])
                 return replace(part, outcome="manual", credit=None, message=said)
             return replace(part, message=sentences.nothing_to_do(idle.slips))

@@ -19,6 +19,8 @@ class Own:
     """It was right by the key, so what follows from it is plainly right too."""
     fitted: bool = False
     """It is a fit of its own, or rightly worked from such fits, so it was not picked to be easy."""
+    named: bool = False
+    """It is a known mistake, so a later step that it happens to make easy still counts."""
     blamed: str | None = None
     """The answer at which it was misread, when the slip is not in this one."""
     owes: tuple[str, ...] = ()

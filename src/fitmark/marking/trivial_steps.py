@@ -58,7 +58,7 @@ def is_trivial(result: Any, basis: Basis, answer: Quantity) -> bool:
         return not np.any(result)
     if (_trivial(result) or _trivial(basis.evaluation.value(answer).point)) and not _trivial(right):
         return True
-    return any(
+    return not any(each.named for each in basis.own) and any(
         isinstance(each.value.point, (float, np.ndarray))
         and is_same(result, each.value.point)
         and not is_same(right, Evaluation().value(each.expectation.as_input).point)
