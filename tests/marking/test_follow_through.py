@@ -276,3 +276,13 @@ def test_a_term_that_only_the_student_has_is_optional(reported):
     )
     cells = LOGIT.replace("score", "score + debt + years"), f"ratios = np.exp(fit.params{reported})"
     assert sit(key, *cells)[1].credit == 1
+
+
+def test_a_mistake_is_charged_though_an_earlier_slip_brings_it_within_the_range():
+    key = key_of(
+        'key.expect("eta", key.log_odds(probability=0.3))',
+        'key.expect("p", key.probability("eta"))',
+    )
+    assert sit(key, "eta = -8.2", "p = np.exp(eta) / (1 + np.exp(eta))")[1].outcome == FOLLOWS
+    assert sit(key, "eta = -8.2", "p = 0.0002746")[1].outcome == FOLLOWS
+    assert sit(key, "eta = -8.2", "p = np.exp(eta)")[1].mistake == "odds-for-probability"

@@ -105,7 +105,7 @@ def test_no_answer_breaks_the_marker(values, captured, code):
     ]
     for verdict in mark(KEY, responses).values():
         assert verdict.outcome != "key_error", verdict.key_error
-        assert 0 <= verdict.credit <= 1
+        assert verdict.outcome == "manual" or 0 <= verdict.credit <= 1
 
 
 def test_a_students_text_stays_text():

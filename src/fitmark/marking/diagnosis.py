@@ -29,6 +29,7 @@ _COARSE: list[Callable[[Any], Any]] = [
 _MOST_RETRACED = 4
 # How far two sound optimisers differ, and how far four-digit working moves a result.
 _SAME, _NEAR = 2e-6, 3e-4
+_CONVERGED = 2e-5
 _UNROUNDED = 6
 
 
@@ -107,6 +108,17 @@ def diagnose(given: Parsed, expectation: Expectation, bases: list[Basis]) -> Dia
         alone = same or len({each.name for each in roughly}) == 1
         return roughly[0] if alone and not (too_far and _is_one_digit(given)) else None
     return next(_rounded_too_early(given, expectation, bases), None)
+
+
+def is_plainly_a_mistake(given: Parsed, expectation: Expectation, basis: Basis) -> bool:
+    """An unrounded answer that has every digit of a listed mistake, and not of the right value.
+
+    `verify` proves the two apart for the key's numbers, but a student's can bring them together.
+    """
+    right = basis.evaluation.value(expectation.answer)
+    if _digits(given) < _UNROUNDED or _agrees(given, right, expectation, _CONVERGED):
+        return False
+    return any(each.agrees for each in _mistakes(given, expectation, [basis], LISTED))
 
 
 def general_slip(

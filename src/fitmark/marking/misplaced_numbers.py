@@ -48,7 +48,7 @@ def _stated(answer: Quantity) -> dict[Quantity, float]:
     """The single numbers that the question gives."""
     steps = (step for step in answer.tree if not step.inputs and not step.opaque)
     points = ((step, Evaluation().value(step).point) for step in steps)
-    return {step: point for step, point in points if isinstance(point, float)}
+    return {step: point for step, point in points if isinstance(point, float) and point != 1}
 
 
 def _stated_numbers(expectation: Expectation) -> list[float]:

@@ -10,7 +10,13 @@ from fitmark.calculation.expectation import Expectation
 from fitmark.calculation.model_steps import model_behind
 from fitmark.calculation.quantity import Value
 from fitmark.marking import misread_fits, sentences
-from fitmark.marking.diagnosis import Diagnosis, diagnose, fits_safely, general_slip
+from fitmark.marking.diagnosis import (
+    Diagnosis,
+    diagnose,
+    fits_safely,
+    general_slip,
+    is_plainly_a_mistake,
+)
 from fitmark.marking.follow_through import History
 from fitmark.marking.own_answers import Basis, Own
 from fitmark.marking.parsing import InOwnWords, Parsed, Unreadable, read
@@ -52,9 +58,8 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
             return replace(part, outcome="follow_through", credit=1.0, message=message)
 
     # An answer that is right for their own numbers is no mistake, even where it earns nothing.
-    idle = next(
-        (b for b in bases if b.slips and fits_safely(given, expectation, b.evaluation)), None
-    )
+    fitting = (b for b in bases if b.slips and fits_safely(given, expectation, b.evaluation))
+    idle = next((b for b in fitting if not is_plainly_a_mistake(given, expectation, b)), None)
     diagnosis = None if idle else diagnose(given, expectation, bases)
     if not (idle or misread) and (diagnosis is None or diagnosis.name == misread_fits.WRONG_COLUMN):
         misreading = misread_fits.diagnose(given, expectation, bases, history)
@@ -143,6 +148,13 @@ def _match(given: Parsed, expectation: Expectation, basis: Basis) -> Match | Non
         if not basis.own:
             raise
         return None
+    if (
+        found
+        and found.share == 1
+        and basis.slips
+        and is_plainly_a_mistake(given, expectation, basis)
+    ):
+        return replace(found, hits=np.zeros_like(found.hits))
     return None if found and is_trivial(found.value.point, basis, expectation.answer) else found
 
 
