@@ -57,8 +57,9 @@ def test_a_listed_file_is_searched(course, name):
         ("Image('plot.png')", "plot.png", text("t", "Draw a plot."), False),
         ("from solution import p", "solution.py", text("t", "Write your solution."), False),
         ("plt.imread('cat.png')", "cat.png", text("t", "Read cat.png."), True),
-        ("import kit", "kit.py", text("t", "Use `kit.load()`."), True),
-        ("import kit", "kit.py", read_only("t", "import kit"), True),
+        ("import kit", "kit.py", text("t", "Use the module that you were given."), True),
+        ("import answers", "answers.py", text("t", "Use `answers.load()`."), True),
+        ("import answers", "answers.py", read_only("t", "import answers"), True),
     ],
 )
 def test_a_file_that_only_a_solution_knows_of_is_asked_about(

@@ -27,7 +27,10 @@ _WRITTEN = re.compile(
 _BY_NAME = re.compile(rf"\.data\(\s*(?:name\s*=\s*)?{_TEXT}")
 _BY_PATH = re.compile(rf"(?<!\.)\b(?:coursetools\.)?read_table\(\s*{_TEXT}\s*\)")
 _PLAINLY = re.compile(rf"\bread_csv\(\s*{_TEXT}\s*\)")
-_MAY_ANSWER = re.compile(r"\.(py|ipynb|pdf|html?|png|jpe?g|gif|svg)$", re.I)
+# A module that a solution imports is one that students need too, unless its name says otherwise.
+_MAY_ANSWER = re.compile(
+    r"(\.(ipynb|pdf|html?|png|jpe?g|gif|svg)|(sol(ution|n|ved)|answer|instructor).*\.py)$", re.I
+)
 
 
 @dataclass
