@@ -137,6 +137,12 @@ def test_the_values_that_a_person_must_choose_among_are_listed_briefly():
     ("first", "second", "code"),
     [
         ("raw_rr", "raw_or", "raw_RR = d.debt.mean()\nprint('odds ratio', d.years.mean())"),
+        ("raw_fit", "log_fit", "fit_raw, fit_log = d.debt.mean(), d.years.mean()"),
+        (
+            "school_precision",
+            "school_recall",
+            "school_prec, shcool_recall = d.debt.mean(), d.years.mean()",
+        ),
         ("z_corrected", "p_corrected", "z_corr, p_corected = d.debt.mean(), d.years.mean()"),
     ],
 )

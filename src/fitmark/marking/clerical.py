@@ -246,8 +246,13 @@ def _by_name(
 
 
 def _most_like(name: str, variables: list[str]) -> list[str]:
-    likeness = {x: SequenceMatcher(None, name.casefold(), x.casefold()).ratio() for x in variables}
-    return [x for x in variables if likeness[x] == max(likeness.values())]
+    def likeness(variable: str) -> tuple[bool, float]:
+        theirs, ours = name.casefold(), variable.casefold()
+        is_cut_short = all(map(str.startswith, ours.split("_"), theirs.split("_")))
+        return is_cut_short, SequenceMatcher(None, theirs, ours).ratio()
+
+    near = {x: likeness(x) for x in variables if x == name or near_names(x, [name])}
+    return [x for x in near if near[x] == max(near.values())]
 
 
 def _shape(expectation: Expectation) -> tuple[int, ...]:
