@@ -158,9 +158,10 @@ def mark_choice(value: Any, expectation: Expectation, history: History, prompt: 
         name, title, sentence = history.settle(misread, expectation.variable)
         return Part(expectation.variable, "mistake", 0.0, given, sentence, name, title)
     why = {pick: reasons[pick] for pick in sorted(picks - right) if pick in reasons}
-    # Where the right options vary, a reason is for when its option is wrong.
-    missed = [reasons[x] for x in sorted(right - picks) if x in reasons and not choice.varies]
+    missed = []
     if choice.form == "letters":
+        # Where the right options vary, a reason is for when its option is wrong.
+        missed = [reasons[x] for x in sorted(right - picks) if x in reasons and not choice.varies]
         wrongly = [
             (pick, why[pick].sentence if pick in why else "") for pick in sorted(picks - right)
         ]
@@ -168,7 +169,6 @@ def mark_choice(value: Any, expectation: Expectation, history: History, prompt: 
         message = sentences.ticks(wrongly, len(right - picks), hints)
         message += sentences.from_own(basis.slips)
     else:
-        missed = []
         message = next((reason.sentence for reason in why.values()), sentences.WRONG_CHOICE)
     credit *= expectation.partial
     part = Part(expectation.variable, "partial" if credit else "wrong", credit, given, message)

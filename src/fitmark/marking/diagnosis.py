@@ -29,7 +29,8 @@ _COARSE: list[Callable[[Any], Any]] = [
 _MOST_RETRACED = 4
 # How far two sound optimisers differ, and how far four-digit working moves a result.
 _SAME, _NEAR = 2e-6, 3e-4
-_CONVERGED = 2e-5
+# Within this of the right value, an unrounded answer is not taken for any mistake.
+_AS_RIGHT = 2e-5
 _UNROUNDED = 6
 
 
@@ -116,7 +117,7 @@ def is_plainly_a_mistake(given: Parsed, expectation: Expectation, basis: Basis) 
     `verify` proves the two apart for the key's numbers, but a student's can bring them together.
     """
     right = basis.evaluation.value(expectation.answer)
-    if _digits(given) < _UNROUNDED or _agrees(given, right, expectation, _CONVERGED):
+    if _digits(given) < _UNROUNDED or _agrees(given, right, expectation, _AS_RIGHT):
         return False
     return any(each.agrees for each in _mistakes(given, expectation, [basis], LISTED))
 

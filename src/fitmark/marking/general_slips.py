@@ -27,7 +27,7 @@ Landing = tuple[str, str, Value]
 Slip = tuple[str, str, dict[Quantity, Any]]
 """Its name, its sentence, and the steps to which it gives other values."""
 
-_MOST_TERMS = 12
+MOST_TERMS = 12
 _MOST_LEVELS = 8
 _NEIGHBOUR = "neighbouring-quantity"
 _STATISTICS = {
@@ -175,7 +175,7 @@ def _terms(answer: Quantity, step: Quantity, start: Evaluation) -> Iterator[Slip
     fit = start.value(step).point
     at_profile = bool(profile_steps(answer))
     places = np.arange(len(fit.terms))
-    if len(places) > _MOST_TERMS:
+    if len(places) > MOST_TERMS:
         return
     for place, term in enumerate(map(plain, fit.terms) if at_profile else ()):
         for name, factor, sentence in (
@@ -203,7 +203,7 @@ def with_terms_exchanged(fit: Fit, first: int, second: int) -> Fit:
 
 def with_a_coefficient_replaced(fit: Fit, numbers: list[float]) -> Iterator[tuple[str, Fit]]:
     """By each of these numbers, with a sentence that says so."""
-    for place in np.ndindex(fit.coefficients.shape) if fit.coefficients.size <= _MOST_TERMS else ():
+    for place in np.ndindex(fit.coefficients.shape) if fit.coefficients.size <= MOST_TERMS else ():
         for number in unlike(fit.coefficients[place], numbers):
             changed = fit.coefficients.copy()
             changed[place] = number

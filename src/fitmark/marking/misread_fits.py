@@ -13,6 +13,7 @@ from fitmark.calculation.quantity import Quantity, Value
 from fitmark.marking.diagnosis import Diagnosis, fits_safely
 from fitmark.marking.follow_through import History
 from fitmark.marking.general_slips import (
+    MOST_TERMS,
     with_a_coefficient_replaced,
     with_step_size,
     with_terms_exchanged,
@@ -40,7 +41,6 @@ _OF_A_NUMBER = {
     "wrong-sign",
 }
 _MOST_EQUATIONS = 6
-_MOST_TERMS = 12
 
 
 def diagnose(
@@ -77,8 +77,9 @@ def remember(given: Parsed, expectation: Expectation, found: Diagnosis, history:
     model = model_behind(answer)
     theirs: Any = model and start.value(model).point
     ways = [_as_fit(model, fit) for fit in _with_rows_misread(theirs)] if model else []
+    asked = [step.for_units for step in with_step_size(answer, start, 1)][:1]
     for number in history.working.numbers():
-        kept = [_as_size(step.for_units, number) for step in with_step_size(answer, start, 1)][:1]
+        kept = [_as_size(size, number) for size in asked]
         if model:
             kept += [_as_fit(model, x) for _, x in with_a_coefficient_replaced(theirs, [number])]
         ways += [_where_used(way, number, history) for way in kept]
@@ -110,7 +111,7 @@ def _agrees(given: Parsed, expectation: Expectation, way: Misreading, start: Eva
 
 
 def _with_rows_misread(fit: Fit) -> Iterator[Fit]:
-    for asked, used in permutations(range(min(len(fit.terms), _MOST_TERMS)), 2):
+    for asked, used in permutations(range(min(len(fit.terms), MOST_TERMS)), 2):
         copied = fit.coefficients.copy()
         copied[:, asked] = copied[:, used]
         yield replace(fit, coefficients=copied)

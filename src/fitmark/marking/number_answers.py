@@ -73,7 +73,7 @@ def mark_numbers(value: Any, expectation: Expectation, history: History) -> Part
         is_column = diagnosis is not None and given.numbers.size > LONGEST_COPIED
         fitted = is_column or bool(misread and misread.fitted and not misread.table)
         own = Own(expectation, best[0].value, False, fitted=fitted, named=diagnosis is not None)
-        history.record(own, explained=diagnosis is not None)
+        history.record(own, explained=own.named)
         part = _partly_right(part, expectation, *best)
     elif diagnosis is None and not idle:
         wanted = np.shape(Evaluation().value(expectation.answer).point)

@@ -38,6 +38,8 @@ class _Answer:
     after: int
     """How many questions' cells had run."""
     part: Part | None = None
+    numbers: list[float] | None = None
+    """Once they have been looked for."""
 
 
 @dataclass
@@ -58,8 +60,16 @@ class Working:
 
     def numbers(self) -> list[float]:
         """Those that were typed into its lines, or that their variables hold."""
+        if not self._answers:
+            return []
+        answer = self._answers[-1]
+        if answer.numbers is None:
+            answer.numbers = self._numbers_behind(answer)
+        return answer.numbers
+
+    def _numbers_behind(self, answer: _Answer) -> list[float]:
         numbers: list[float] = []
-        for line in self._behind(self._answers[-1]) if self._answers else ():
+        for line in self._behind(answer):
             numbers += [] if math.isnan(line.number) else [line.number]
             for node in ast.walk(line.code):
                 with suppress(ValueError, OverflowError):
